@@ -1,0 +1,26 @@
+package outputs
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	"pcluster-accounting/settings"
+)
+
+// Digest identifies the settings that a deployment acts on. Those that only rendering reads are
+// left out, so that changing them asks for no deployment.
+func Digest(s *settings.Settings) string {
+	deployed := *s
+	deployed.InstanceTypes = nil
+	deployed.Network.SSHFrom = ""
+	deployed.Clusters = slices.Clone(s.Clusters)
+	for i := range deployed.Clusters {
+		c := &deployed.Clusters[i]
+		c.Base, c.PclusterVersion, c.Logs.ComputeNodes = "", "", false
+	}
+	text, _ := json.Marshal(deployed) // validated settings hold nothing that JSON cannot express
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}

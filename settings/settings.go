@@ -1,0 +1,31 @@
+// Package settings is pcacct.yaml: its types, defaults and validation.
+//
+// The file holds only what ParallelCluster has no words for. Read one with [Parse], or start
+// from [Default] and call [Settings.Validate] after changing it.
+package settings
+
+// Settings is one CloudFormation stack and the clusters that it serves.
+type Settings struct {
+	// Stack names the CloudFormation stack. Changing it makes a new stack with an empty database.
+	Stack string `json:"stack"`
+	// Region is where the stack is deployed. Unset, your AWS profile decides.
+	Region string `json:"region,omitempty"`
+	// Network is the VPC that holds the clusters and the database.
+	Network Network `json:"network"`
+	// Database is the server that slurmdbd writes to.
+	Database Database `json:"database"`
+	// Clusters lists every cluster that may use this stack.
+	Clusters []Cluster `json:"clusters"`
+	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.
+	InstanceTypes map[string]InstanceType `json:"instance_types,omitempty"`
+}
+
+// Default returns the settings that an empty pcacct.yaml stands for.
+func Default() *Settings {
+	return &Settings{
+		Stack:    "pcacct",
+		Network:  defaultNetwork(),
+		Database: defaultDatabase(),
+		Clusters: []Cluster{DefaultCluster("hpc")},
+	}
+}
