@@ -1,0 +1,73 @@
+# One set of build flags everywhere, so that one Go build cache serves every target.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+# For targets that must work with no AWS account and no network.
+OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:9 \
+	CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true
+TOOLS := .tools/bin
+SOURCES := git ls-files --cached --others --exclude-standard
+JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help demo deploy build node-binaries tools lint test test-unit test-journey test-lab bench generate snapshots
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+demo: build node-binaries ## Write the template (cdk.out) and a cluster file (cluster.preview.yaml), without AWS
+	@tools/install cdk
+	$(OFFLINE) $(TOOLS)/cdk synth --quiet --no-notices
+	bin/pcacct render --preview -o cluster.preview.yaml
+
+deploy: build node-binaries ## Deploy the stack to your AWS account, then write cluster.yaml
+	@tools/install cdk
+	$(TOOLS)/cdk deploy
+	bin/pcacct render -o cluster.yaml
+
+build: ## Build bin/pcacct
+	go build -o bin/pcacct ./cmd/pcacct
+
+# Without a version control stamp, the same source gives the same bytes, and so the same release.
+node-binaries: ## Build the head node's pcacct for both architectures, into bin/node
+	GOOS=linux GOARCH=amd64 go build -buildvcs=false -ldflags='-s -w' -o bin/node/pcacct-linux-amd64 ./cmd/pcacct
+	GOOS=linux GOARCH=arm64 go build -buildvcs=false -ldflags='-s -w' -o bin/node/pcacct-linux-arm64 ./cmd/pcacct
+
+tools: ## Install every pinned tool, linked from .tools
+	@tools/install
+
+lint: ## Run go vet, golangci-lint, shellcheck, ruff and mypy
+	@tools/install golangci-lint shellcheck python-lint
+	go vet -tags journey,lab ./...
+	$(TOOLS)/golangci-lint run
+	$(SOURCES) -z '*.sh' tools/install .ci/run | xargs -0 $(TOOLS)/shellcheck --external-sources --source-path=SCRIPTDIR
+	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check
+	$(SOURCES) -z '*.py' | xargs -0 $(TOOLS)/mypy
+
+test: lint test-unit test-journey test-lab ## Run everything
+
+test-unit: ## Run the tests that need only Go and Node
+	$(OFFLINE) go test ./...
+
+test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local stand-in for AWS
+	@tools/install $(JOURNEY_TOOLS)
+	$(OFFLINE) go test -tags journey -count=1 -timeout 20m ./test/journey/... ./test/stack/...
+
+test-lab: ## Run the node scripts against real Slurm daemons (needs Linux and root)
+	test/lab/install.sh
+	$(OFFLINE) go test -tags lab -count=1 -timeout 20m ./test/lab/...
+
+bench: ## Run the benchmarks
+	@tools/install $(JOURNEY_TOOLS)
+	$(OFFLINE) go test -tags journey -p 1 -run '^$$' -bench . -timeout 30m ./...
+
+generate: ## Rebuild the generated files
+	@tools/install moto
+	go generate ./...
+
+snapshots: ## Rewrite the snapshots; review the result with git diff
+	-$(OFFLINE) UPDATE_SNAPSHOTS=1 go test ./...
+	$(OFFLINE) go test ./...
