@@ -1,5 +1,14 @@
 package settings
 
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pcluster-accounting/internal/pcluster"
+)
+
 // Cluster is one ParallelCluster cluster.
 type Cluster struct {
 	// Name is the name given to pcluster create-cluster.
@@ -21,7 +30,7 @@ type Cluster struct {
 
 // DefaultCluster returns a cluster of that name with every other setting at its default.
 func DefaultCluster(name string) Cluster {
-	return Cluster{Name: name, PclusterVersion: "3.16.1", Logs: Logs{Keep: 5, Size: "5M"}}
+	return Cluster{Name: name, PclusterVersion: pcluster.Newest.String(), Logs: Logs{Keep: 5, Size: "5M"}}
 }
 
 // Scaling is a strategy for launching the nodes of a job.
@@ -42,4 +51,48 @@ type Logs struct {
 	Size string `json:"size"`
 	// ComputeNodes applies these rules on compute nodes too, through a hook on every queue.
 	ComputeNodes bool `json:"compute_nodes,omitempty"`
+}
+
+// EffectiveDatabaseName returns the name of the cluster's database: by default, as in
+// ParallelCluster, the cluster's name with underscores for hyphens.
+func (c Cluster) EffectiveDatabaseName() string {
+	return cmp.Or(c.DatabaseName, strings.ReplaceAll(c.Name, "-", "_"))
+}
+
+var (
+	// Slurm folds a cluster's name to lower case, and builds table names of limited length from it.
+	clusterNamePattern  = regexp.MustCompile(`^[a-z][a-z0-9-]{0,39}$`)
+	databaseNamePattern = regexp.MustCompile(`^[a-z_][a-z0-9_]{0,63}$`)
+	logSizePattern      = regexp.MustCompile(`^[1-9][0-9]{0,5}[kMG]$`)
+)
+
+func (c Cluster) validate(v validator) {
+	v.match("name", c.Name, clusterNamePattern, "up to 40 lower-case letters, digits and hyphens, starting with a letter")
+	if c.DatabaseName != "" {
+		v.match("database_name", c.DatabaseName, databaseNamePattern, "up to 64 lower-case letters, digits and underscores, not starting with a digit")
+	}
+	if name := c.EffectiveDatabaseName(); slices.Contains(reservedDatabaseNames, name) {
+		v.errorf("database_name", "MySQL reserves the name %s, so slurmdbd could not create that database; set database_name: slurm_%s", name, name)
+	}
+	if c.Scaling != "" {
+		v.oneOf("scaling", string(c.Scaling), string(AllOrNothing), string(GreedyAllOrNothing), string(BestEffort))
+	}
+	c.validateVersion(v)
+	c.validateRetention(v.in("retention"))
+	v.in("logs").between("keep", c.Logs.Keep, 1, 1000)
+	v.in("logs").match("size", c.Logs.Size, logSizePattern, "a whole number followed by k, M or G, such as 5M")
+}
+
+func (c Cluster) validateVersion(v validator) {
+	version, err := pcluster.ParseVersion(c.PclusterVersion)
+	if err != nil {
+		v.errorf("pcluster_version", "%v", err)
+		return
+	}
+	if c.Scaling == GreedyAllOrNothing && !version.HasScalingStrategy() {
+		v.errorf("scaling", "ParallelCluster %s has no %s; use %s or %s, or version 3.8 or later", version, c.Scaling, AllOrNothing, BestEffort)
+	}
+	if implied := DefaultCluster(c.Name).EffectiveDatabaseName(); c.EffectiveDatabaseName() != implied && !version.HasDatabaseName() {
+		v.errorf("database_name", "ParallelCluster %s always names the database %s, after the cluster; remove database_name, or use version 3.8 or later", version, implied)
+	}
 }

@@ -1,5 +1,10 @@
 package settings
 
+import (
+	"math"
+	"regexp"
+)
+
 // Database is the Aurora MySQL cluster that slurmdbd writes to.
 type Database struct {
 	// EngineVersion is an Aurora MySQL version, such as 3.10.4 or 8.4.7.
@@ -18,4 +23,29 @@ type Database struct {
 
 func defaultDatabase() Database {
 	return Database{EngineVersion: "3.10.4", MinCapacity: 0.5, MaxCapacity: 4, BackupDays: 14}
+}
+
+var (
+	engineVersionPattern = regexp.MustCompile(`^(3\.[0-9]{2}|8\.4)\.[0-9]{1,2}$`)
+	instanceClassPattern = regexp.MustCompile(`^db\.[a-z][a-z0-9-]*\.[a-z0-9]+$`)
+)
+
+func (d Database) validate(v validator) {
+	v.match("engine_version", d.EngineVersion, engineVersionPattern, "an Aurora MySQL version in three parts, such as 3.10.4 or 8.4.7")
+	if d.InstanceClass != "" {
+		v.match("instance_class", d.InstanceClass, instanceClassPattern, "an RDS instance class, such as db.r6g.large; remove it for serverless")
+	}
+	validateCapacity(v, "min_capacity", d.MinCapacity, 0)
+	validateCapacity(v, "max_capacity", d.MaxCapacity, 1)
+	if d.MinCapacity > d.MaxCapacity {
+		v.errorf("min_capacity", "min_capacity is %v, above max_capacity of %v; lower it, or raise max_capacity", d.MinCapacity, d.MaxCapacity)
+	}
+	v.between("backup_days", d.BackupDays, 1, 35)
+}
+
+func validateCapacity(v validator, key string, units, least float64) {
+	const most = 256
+	if units < least || units > most || math.Mod(units, 0.5) != 0 {
+		v.errorf(key, "%s is %v; it must be from %v to %d, in steps of 0.5", key, units, least, most)
+	}
 }

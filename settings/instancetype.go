@@ -1,5 +1,9 @@
 package settings
 
+import (
+	"regexp"
+)
+
 // InstanceType describes an EC2 instance type, as aws ec2 describe-instance-types reports it.
 type InstanceType struct {
 	// VCPUs is the number of virtual CPUs.
@@ -12,4 +16,20 @@ type InstanceType struct {
 	GPUs int `json:"gpus,omitempty"`
 	// GPUType is EC2's name for the GPU, in lower case and without spaces, such as a10g.
 	GPUType string `json:"gpu_type,omitempty"`
+}
+
+var gpuTypePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]*$`)
+
+func (t InstanceType) validate(v validator) {
+	v.between("vcpus", t.VCPUs, 1, 100_000)
+	if !(t.MemoryGiB > 0 && t.MemoryGiB < 1e6) {
+		v.errorf("memory_gib", "memory_gib is %v; it must be the instance's memory in GiB, such as 64", t.MemoryGiB)
+	}
+	v.oneOf("architecture", t.Architecture, "x86_64", "arm64")
+	v.between("gpus", t.GPUs, 0, 1000)
+	if t.GPUs > 0 {
+		v.match("gpu_type", t.GPUType, gpuTypePattern, "EC2's name for the GPU in lower case and without spaces, such as a10g")
+	} else if t.GPUType != "" {
+		v.errorf("gpu_type", "gpu_type is set but gpus is not; add the number of GPUs, such as gpus: 1")
+	}
 }

@@ -1,5 +1,13 @@
 package settings
 
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+)
+
 // Network is the VPC that holds the clusters and the database.
 type Network struct {
 	// CIDR is the VPC's address range, a /16. It cannot change after the first deployment.
@@ -19,3 +27,57 @@ type Network struct {
 func defaultNetwork() Network {
 	return Network{CIDR: "10.0.0.0/16", ComputeZones: 1}
 }
+
+const maxZones = 4
+
+var zonePattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+[a-z]$`)
+
+func (n Network) validate(v validator, region string) {
+	if cidr, err := netip.ParsePrefix(n.CIDR); err != nil || !cidr.Addr().Is4() || cidr.Bits() != 16 || cidr != cidr.Masked() {
+		v.errorf("cidr", "cidr is %q; it must be an IPv4 range of size /16, such as 10.0.0.0/16", n.CIDR)
+	}
+	n.validateZones(v, region)
+	n.validateSSH(v)
+}
+
+func (n Network) validateZones(v validator, region string) {
+	if len(n.Zones) == 1 || len(n.Zones) > maxZones {
+		v.errorf("zones", "zones lists %d; it must list 2 to %d, because Aurora needs subnets in two zones", len(n.Zones), maxZones)
+	}
+	for i, zone := range n.Zones {
+		path := fmt.Sprint("zones.", i)
+		switch {
+		case !zonePattern.MatchString(zone):
+			v.errorf(path, "%q is not the name of an availability zone; write a name such as us-east-1a, not an id", zone)
+		case slices.Index(n.Zones, zone) < i:
+			v.errorf(path, "%s is listed twice; name a different zone", zone)
+		case region == "":
+			region = zone[:len(zone)-1]
+		case zone[:len(zone)-1] != region:
+			v.errorf(path, "%s is not in %s; name a zone of that region, such as %sa", zone, region, region)
+		}
+	}
+	if available := max(len(n.Zones), 2); n.ComputeZones < 1 || n.ComputeZones > available {
+		v.errorf("compute_zones", "compute_zones is %d; it must be from 1 to %d, or list more zones", n.ComputeZones, available)
+	}
+}
+
+func (n Network) validateSSH(v validator) {
+	if n.SSHFrom == "" {
+		if n.PublicHeadNode {
+			v.errorf("public_head_node", "a public head node needs ssh_from; add the range that may reach it, such as ssh_from: 203.0.113.0/24")
+		}
+		return
+	}
+	cidr, err := netip.ParsePrefix(n.SSHFrom)
+	switch {
+	case strings.HasPrefix(n.SSHFrom, "pl-"):
+		v.match("ssh_from", n.SSHFrom, prefixListPattern, "the id of a prefix list, such as pl-0123abcd")
+	case err != nil || !cidr.Addr().Is4():
+		v.errorf("ssh_from", "ssh_from is %q; it must be an IPv4 range, such as 203.0.113.0/24, or /32 for one address", n.SSHFrom)
+	case cidr != cidr.Masked():
+		v.errorf("ssh_from", "ssh_from is %s, which does not start its range; write %s for the range, or %s/32 for the one address", cidr, cidr.Masked(), cidr.Addr())
+	}
+}
+
+var prefixListPattern = regexp.MustCompile(`^pl-([0-9a-f]{8}|[0-9a-f]{17})$`)

@@ -1,7 +1,5 @@
 package settings
 
-import "cmp"
-
 // Retention is how long each kind of record stays in the database.
 type Retention struct {
 	// Jobs is how long sacct can show a job. The default is 24 months.
@@ -26,18 +24,27 @@ type Retention struct {
 // and each period in slurmdbd's spelling (24months) or [Forever].
 func (c Cluster) EffectiveRetention() Retention {
 	r := c.Retention
-	r.Jobs = cmp.Or(r.Jobs, "24months")
-	r.Steps = cmp.Or(r.Steps, "6months")
-	r.Events = cmp.Or(r.Events, "12months")
-	r.Reservations = cmp.Or(r.Reservations, r.Jobs)
-	r.Suspensions = cmp.Or(r.Suspensions, r.Jobs)
-	r.Transactions = cmp.Or(r.Transactions, r.Jobs)
-	r.Usage = cmp.Or(r.Usage, r.Jobs)
+	r.Jobs = r.Jobs.or("24months")
+	r.Steps = r.Steps.or("6months")
+	r.Events = r.Events.or("12months")
+	r.Reservations = r.Reservations.or(r.Jobs)
+	r.Suspensions = r.Suspensions.or(r.Jobs)
+	r.Transactions = r.Transactions.or(r.Jobs)
+	r.Usage = r.Usage.or(r.Jobs)
 	return r
 }
 
-// Period is a length of time, such as "24 months", "90 days" or "forever".
-type Period string
-
-// Forever keeps records in the database without ever purging them.
-const Forever Period = "forever"
+func (c Cluster) validateRetention(v validator) {
+	r := c.Retention
+	for key, period := range map[string]Period{
+		"jobs": r.Jobs, "steps": r.Steps, "events": r.Events, "reservations": r.Reservations,
+		"suspensions": r.Suspensions, "transactions": r.Transactions, "usage": r.Usage,
+	} {
+		if _, ok := period.parse(); !ok && period != "" {
+			v.errorf(key, "%s is %q; it must be from 1 to %d hours, days or months, such as 24 months, or else forever", key, period, maxPeriodCount)
+		}
+	}
+	if r = c.EffectiveRetention(); r.Usage.mayEndBefore(r.Jobs) {
+		v.errorf("usage", "usage is kept for %s but jobs for %s, so sreport would miss jobs that sacct still shows; remove usage, or make it longer", r.Usage, r.Jobs)
+	}
+}

@@ -4,6 +4,14 @@
 // from [Default] and call [Settings.Validate] after changing it.
 package settings
 
+import (
+	"fmt"
+	"strings"
+
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/yamldoc"
+)
+
 // Settings is one CloudFormation stack and the clusters that it serves.
 type Settings struct {
 	// Stack names the CloudFormation stack. Changing it makes a new stack with an empty database.
@@ -18,6 +26,8 @@ type Settings struct {
 	Clusters []Cluster `json:"clusters"`
 	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.
 	InstanceTypes map[string]InstanceType `json:"instance_types,omitempty"`
+
+	source *yamldoc.Node // the parsed file, by which a problem finds its line
 }
 
 // Default returns the settings that an empty pcacct.yaml stands for.
@@ -28,4 +38,19 @@ func Default() *Settings {
 		Database: defaultDatabase(),
 		Clusters: []Cluster{DefaultCluster("hpc")},
 	}
+}
+
+// Cluster returns the cluster of that name. An empty name stands for the only cluster.
+func (s *Settings) Cluster(name string) (Cluster, error) {
+	var names []string
+	for _, c := range s.Clusters {
+		if c.Name == name || name == "" && len(s.Clusters) == 1 {
+			return c, nil
+		}
+		names = append(names, c.Name)
+	}
+	if name == "" {
+		return Cluster{}, fmt.Errorf("the settings declare %d clusters; name one of %s", len(names), strings.Join(names, ", "))
+	}
+	return Cluster{}, fmt.Errorf("the settings declare no cluster %q; %s", name, problem.Choices(name, names))
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"pcluster-accounting/settings"
@@ -23,4 +24,12 @@ func Digest(s *settings.Settings) string {
 	text, _ := json.Marshal(deployed) // validated settings hold nothing that JSON cannot express
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:8])
+}
+
+// Check returns an error unless the outputs come from a deployment of these settings.
+func Check(values map[string]string, s *settings.Settings) error {
+	if values[SettingsDigest] != Digest(s) {
+		return errors.New("the outputs are stale: the stack was deployed with other settings than these; run `cdk deploy` first")
+	}
+	return nil
 }

@@ -1,0 +1,66 @@
+// Package pcluster holds what pcacct knows about ParallelCluster: how its versions differ, and
+// how to read its cluster file.
+package pcluster
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// Version is a ParallelCluster release.
+type Version struct{ Major, Minor, Patch int }
+
+// The oldest version that has the keys we need, and the newest that we have checked.
+var (
+	Oldest = Version{3, 6, 0}
+	Newest = Version{3, 16, 1}
+)
+
+var versionPattern = regexp.MustCompile(`^v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?$`)
+
+// ParseVersion reads a supported version, such as 3.16.1. A missing patch number is 0.
+func ParseVersion(text string) (Version, error) {
+	parts := versionPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return Version{}, fmt.Errorf("%q is not a ParallelCluster version; write what `pcluster version` prints, such as %s", text, Newest)
+	}
+	number := func(i int) int {
+		n, _ := strconv.Atoi(parts[i])
+		return n
+	}
+	v := Version{number(1), number(2), number(3)}
+	if v.Compare(Oldest) < 0 {
+		return Version{}, fmt.Errorf("ParallelCluster %s lacks the keys that accounting needs; use %s or later", text, Oldest)
+	}
+	return v, nil
+}
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch) }
+
+// Compare orders versions, oldest first.
+func (v Version) Compare(other Version) int {
+	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor), cmp.Compare(v.Patch, other.Patch))
+}
+
+func (v Version) since(minor int) bool { return v.Compare(Version{3, minor, 0}) >= 0 }
+
+// IsUnchecked reports whether the version belongs to a newer line than any that we have checked.
+func (v Version) IsUnchecked() bool { return v.since(Newest.Minor + 1) }
+
+// HasDatabaseName reports whether a cluster can name its database, rather than have it follow the cluster's name.
+func (v Version) HasDatabaseName() bool { return v.since(8) }
+
+// HasScalingStrategy reports whether the cluster file sets the scaling strategy, rather than the resume program's own file.
+func (v Version) HasScalingStrategy() bool { return v.since(8) }
+
+// HasAmazonLinux2023 reports whether the version has images of Amazon Linux 2023.
+func (v Version) HasAmazonLinux2023() bool { return v.since(10) }
+
+// HasExternalSlurmdbd reports whether a cluster can use a slurmdbd that runs elsewhere.
+func (v Version) HasExternalSlurmdbd() bool { return v.since(10) }
+
+// FailsOnCustomClusterName reports whether creation fails when Slurm's ClusterName differs from
+// the stack's name. It broke in 3.15.0, and the fix is listed for 3.16.0.
+func (v Version) FailsOnCustomClusterName() bool { return v.since(15) && !v.since(16) }

@@ -1,0 +1,82 @@
+// Package problem collects what is wrong with a user's files, so that all of it is told at once.
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Problem is one finding: what was found, what is allowed, and how to fix it.
+type Problem struct {
+	Position
+	Message string
+	Warning bool
+}
+
+// String gives file:line:column: message, then the source line with a caret under the column.
+func (p Problem) String() string {
+	text := printable(p.Message)
+	if p.Warning {
+		text = "warning: " + text
+	}
+	if place := p.Position.String(); place != "" {
+		text = place + ": " + text
+	}
+	return text + p.excerpt()
+}
+
+// List is a collection of problems. As an error it prints them all.
+type List []Problem
+
+// Errorf adds a problem that stops the command.
+func (l *List) Errorf(at Position, format string, args ...any) {
+	l.add(Problem{Position: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warnf adds a problem that does not stop the command.
+func (l *List) Warnf(at Position, format string, args ...any) {
+	l.add(Problem{Position: at, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// add drops repeats, which an alias makes by showing one line in several places.
+func (l *List) add(p Problem) {
+	if !slices.Contains(*l, p) {
+		*l = append(*l, p)
+	}
+}
+
+// Err returns the problems that are not warnings, in file order, or nil if there are none.
+func (l List) Err() error {
+	if errs := l.sorted(false); len(errs) > 0 {
+		return errs
+	}
+	return nil
+}
+
+// Warnings returns the warnings as text, in file order.
+func (l List) Warnings() []string { return l.sorted(true).texts() }
+
+func (l List) Error() string { return strings.Join(l.texts(), "\n") }
+
+func (l List) sorted(warnings bool) List {
+	kept := slices.DeleteFunc(slices.Clone(l), func(p Problem) bool { return p.Warning != warnings })
+	slices.SortStableFunc(kept, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return kept
+}
+
+func (l List) texts() []string {
+	var texts []string
+	for _, p := range l {
+		texts = append(texts, p.String())
+	}
+	return texts
+}
+
+// At returns an error that holds a single problem.
+func At(at Position, format string, args ...any) error {
+	return List{{Position: at, Message: fmt.Sprintf(format, args...)}}
+}

@@ -1,0 +1,105 @@
+// Package project finds and reads the files of a pcacct project: the settings, each cluster's
+// base file, and the outputs of the last deployment.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"pcluster-accounting/internal/yamldoc"
+	"pcluster-accounting/settings"
+)
+
+// The files' usual names.
+const (
+	SettingsFile = "pcacct.yaml"
+	BaseFile     = "cluster.base.yaml"
+	OutputsFile  = "cdk-outputs.json"
+	CDKFile      = "cdk.json"
+)
+
+// SettingsVariable names the settings file for both the CLI and the CDK program.
+const SettingsVariable = "PCACCT_SETTINGS"
+
+// Project is the settings, and the folder that their paths are relative to.
+type Project struct {
+	Settings *settings.Settings
+	Dir      string
+}
+
+// Open reads the settings at path. With no path it reads the file that PCACCT_SETTINGS names,
+// else ./pcacct.yaml, else the defaults. Like [settings.Parse], it may return a project with an error.
+func Open(path string) (*Project, error) {
+	if path == "" {
+		path = os.Getenv(SettingsVariable)
+	}
+	if path == "" && !exists(SettingsFile) {
+		if exists("pcacct.yml") {
+			return nil, fmt.Errorf("found pcacct.yml, but the settings file is called %s; rename it", SettingsFile)
+		}
+		return &Project{Settings: settings.Default(), Dir: "."}, nil
+	}
+	if path == "" {
+		path = SettingsFile
+	}
+	data, err := read(path, "check the path, or run `pcacct init` to write one")
+	if err != nil {
+		return nil, err
+	}
+	s, err := settings.Parse(path, data)
+	if s == nil {
+		return nil, err
+	}
+	return &Project{Settings: s, Dir: filepath.Dir(path)}, err
+}
+
+// LoadSettings returns the settings that [Open] finds, if they have no problem.
+func LoadSettings(path string) (*settings.Settings, error) {
+	p, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return p.Settings, nil
+}
+
+// Base reads a cluster's base file: the one at path, else the one that its settings name, else
+// cluster.base.yaml beside the settings. With none of them, it returns no name and no data.
+func (p *Project) Base(c settings.Cluster, path string) (name string, data []byte, err error) {
+	switch {
+	case path != "":
+	case filepath.IsAbs(c.Base):
+		path = c.Base
+	case c.Base != "":
+		path = filepath.Join(p.Dir, c.Base)
+	case exists(filepath.Join(p.Dir, BaseFile)):
+		path = filepath.Join(p.Dir, BaseFile)
+	default:
+		return "", nil, nil
+	}
+	data, err = read(path, "check the path of the base file of cluster "+c.Name)
+	return path, data, err
+}
+
+// exists counts a dangling link as a file, so that reading it fails rather than falls back to defaults.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// read returns a file, or enough of an oversized one for the parser to refuse it.
+func read(path, fix string) ([]byte, error) {
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(file, yamldoc.MaxBytes+1))
+		err = errors.Join(err, file.Close())
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read %s: %w; %s", path, cause.Err, fix)
+	}
+	return data, err
+}

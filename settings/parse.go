@@ -1,0 +1,90 @@
+package settings
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/yamldoc"
+)
+
+// Parse reads a settings file, fills in the defaults and validates the result. The error lists
+// every problem, each at its line in the file called name. Unless the file is not YAML at all,
+// what could be read is returned with the error, so that a caller can go on to check other files.
+func Parse(name string, data []byte) (*Settings, error) {
+	root, err := yamldoc.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	s := Default()
+	s.source = root
+	problems := root.Decode(s, DefaultCluster(""))
+	unreadable := slices.Clone(problems)
+	for _, p := range s.problems() { // one message for one mistake
+		if !slices.ContainsFunc(unreadable, func(u problem.Problem) bool { return u.Position == p.Position }) {
+			problems = append(problems, p)
+		}
+	}
+	return s, problems.Err()
+}
+
+// Validate returns an error that lists every problem, or nil.
+func (s *Settings) Validate() error { return s.problems().Err() }
+
+var (
+	stackNamePattern = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|-[A-Za-z0-9])*$`)
+	regionPattern    = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+$`)
+)
+
+func (s *Settings) problems() problem.List {
+	var problems problem.List
+	v := validator{source: s.source, problems: &problems}
+	v.match("stack", s.Stack, stackNamePattern, "letters, digits and single hyphens, starting with a letter")
+	if len(s.Stack) > maxStackName {
+		v.errorf("stack", "stack has %d characters; shorten it to at most %d", len(s.Stack), maxStackName)
+	}
+	if s.Region != "" {
+		v.match("region", s.Region, regionPattern, "an AWS region, such as eu-west-1")
+	}
+	s.Network.validate(v.in("network"), s.Region)
+	s.Database.validate(v.in("database"))
+	s.validateClusters(v)
+	for _, name := range slices.Sorted(maps.Keys(s.InstanceTypes)) {
+		s.InstanceTypes[name].validate(v.in("instance_types", name))
+	}
+	return problems
+}
+
+const maxStackName = 64
+
+func (s *Settings) validateClusters(v validator) {
+	if len(s.Clusters) == 0 {
+		v.errorf("clusters", "clusters is empty; list at least one, such as - name: hpc")
+	}
+	for i, c := range s.Clusters {
+		v := v.in("clusters", i)
+		c.validate(v)
+		if strings.EqualFold(c.Name, s.Stack) {
+			v.errorf("name", "the cluster and the stack are both called %s, and each needs a CloudFormation stack of that name; rename the cluster", c.Name)
+		}
+		for _, earlier := range s.Clusters[:i] {
+			c.validateBeside(v, earlier)
+		}
+	}
+}
+
+// validateBeside checks that two clusters can share a stack.
+func (c Cluster) validateBeside(v validator, other Cluster) {
+	switch {
+	case c.Name == "":
+	case c.Name == other.Name:
+		v.errorf("name", "the cluster %s is declared twice; rename or remove one", c.Name)
+	case strings.ReplaceAll(c.Name, "-", "") == strings.ReplaceAll(other.Name, "-", ""):
+		v.errorf("name", "%s and %s differ only by hyphens, which the stack's outputs cannot hold; rename one", c.Name, other.Name)
+	case c.EffectiveDatabaseName() == other.EffectiveDatabaseName():
+		v.errorf("database_name", "%s and %s would both use the database %s, and two slurmdbds on one database deadlock; give each its own database_name",
+			other.Name, c.Name, c.EffectiveDatabaseName())
+	}
+}

@@ -1,0 +1,57 @@
+package settings
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/yamldoc"
+)
+
+// validator reports problems under one path of the settings, such as clusters.0.logs.
+type validator struct {
+	source   *yamldoc.Node
+	path     string
+	problems *problem.List
+}
+
+// in returns a validator for what lies under a key or an index.
+func (v validator) in(steps ...any) validator {
+	for _, step := range steps {
+		v.path += fmt.Sprint(step, ".")
+	}
+	return v
+}
+
+// errorf reports a problem at a key, which may be a dotted path. Settings that were built in Go
+// have no lines, so there the path stands for the place.
+func (v validator) errorf(key, format string, args ...any) {
+	at := problem.Position{File: v.path + key}
+	if v.source != nil {
+		at = v.source.Locate(v.path + key)
+	}
+	v.problems.Errorf(at, format, args...)
+}
+
+func (v validator) match(key, value string, pattern *regexp.Regexp, want string) {
+	switch {
+	case pattern.MatchString(value):
+	case value == "":
+		v.errorf(key, "%s is missing; it must be %s", key, want)
+	default:
+		v.errorf(key, "%s is %q; it must be %s", key, value, want)
+	}
+}
+
+func (v validator) between(key string, value, least, most int) {
+	if value < least || value > most {
+		v.errorf(key, "%s is %d; it must be from %d to %d", key, value, least, most)
+	}
+}
+
+func (v validator) oneOf(key, value string, choices ...string) {
+	if !slices.Contains(choices, value) {
+		v.errorf(key, "%s is %q; %s", key, value, problem.Choices(value, choices))
+	}
+}
