@@ -1,0 +1,171 @@
+package release_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"pcluster-accounting/internal/release"
+	"pcluster-accounting/settings"
+)
+
+func standIns() map[string][]byte {
+	return map[string][]byte{"amd64": []byte("for amd64"), "arm64": []byte("for arm64")}
+}
+
+func build(t *testing.T, s *settings.Settings, binaries map[string][]byte) *release.Release {
+	t.Helper()
+	r, err := release.New(s, binaries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func bundled(t *testing.T, s *settings.Settings, name string) string {
+	t.Helper()
+	r := build(t, s, standIns())
+	files := tar.NewReader(bytes.NewReader(r.Files["releases/"+r.Hash+"/head-node.tar"]))
+	for {
+		header, err := files.Next()
+		if err != nil {
+			t.Fatalf("looking for %s: %v", name, err)
+		}
+		if header.Name == name {
+			content, err := io.ReadAll(files)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(content)
+		}
+	}
+}
+
+// variables reads a file as a shell would, and fails on anything but assignments of plain text.
+func variables(t *testing.T, text string) map[string]string {
+	t.Helper()
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := map[string]string{}
+	for _, statement := range file.Stmts {
+		call, ok := statement.Cmd.(*syntax.CallExpr)
+		if !ok || len(call.Args) > 0 || len(call.Assigns) != 1 {
+			t.Fatalf("not an assignment at %s of:\n%s", statement.Pos(), text)
+		}
+		fields, err := expand.Fields(nil, call.Assigns[0].Value)
+		if err != nil {
+			t.Fatal(err)
+		}
+		values[call.Assigns[0].Name.Value] = strings.Join(fields, "|")
+	}
+	return values
+}
+
+func TestKeys(t *testing.T) {
+	s := settings.Default()
+	s.Clusters = append(s.Clusters, settings.DefaultCluster("gpu-lab"))
+	r := build(t, s, standIns())
+	folder := "releases/" + r.Hash + "/"
+	want := []string{
+		"clusters/gpu-lab/compute-node.sh", "clusters/gpu-lab/current", "clusters/hpc/compute-node.sh", "clusters/hpc/current",
+		"entry.sh", folder + "SHA256SUMS", folder + "head-node.tar", folder + "pcacct-linux-amd64", folder + "pcacct-linux-arm64",
+	}
+	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(r.Files))); diff != "" {
+		t.Error(diff)
+	}
+	if got := string(r.Files["clusters/gpu-lab/current"]); got != r.Hash+"\n" {
+		t.Errorf("the pointer holds %q, want %s", got, r.Hash)
+	}
+	if sum := fmt.Sprintf("%x", sha256.Sum256(r.Files[folder+"SHA256SUMS"])); sum[:16] != r.Hash {
+		t.Errorf("the hash %s does not verify the checksums, whose sum is %s", r.Hash, sum)
+	}
+}
+
+func TestHashFollowsContent(t *testing.T) {
+	hash := build(t, settings.Default(), standIns()).Hash
+	if again := build(t, settings.Default(), standIns()).Hash; again != hash {
+		t.Errorf("the same input gave %s and then %s", hash, again)
+	}
+	shorter := settings.Default()
+	shorter.Clusters[0].Retention.Steps = "3months"
+	if build(t, shorter, standIns()).Hash == hash {
+		t.Error("a changed setting kept the hash")
+	}
+	rebuilt := standIns()
+	rebuilt["arm64"] = []byte("newer")
+	if build(t, settings.Default(), rebuilt).Hash == hash {
+		t.Error("a changed binary kept the hash")
+	}
+}
+
+func TestRefusesMissingBinaries(t *testing.T) {
+	for _, binaries := range []map[string][]byte{nil, {"amd64": nil}} {
+		if _, err := release.New(settings.Default(), binaries); err == nil || !strings.Contains(err.Error(), "with make") {
+			t.Errorf("New(%v) gave %v, want advice to build", binaries, err)
+		}
+	}
+}
+
+func TestHeadNodesGetTheWholeSettings(t *testing.T) {
+	var got settings.Settings
+	if err := json.Unmarshal([]byte(bundled(t, settings.Default(), "pcacct.yaml")), &got); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(settings.Default(), &got, cmpopts.IgnoreUnexported(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRetention(t *testing.T) {
+	for name, test := range map[string]struct {
+		retention settings.Retention
+		want      string
+	}{
+		"defaults": {want: `ArchiveEvents=yes PurgeEventAfter=12months ArchiveJobs=yes PurgeJobAfter=24months
+			ArchiveResvs=yes PurgeResvAfter=24months ArchiveSteps=yes PurgeStepAfter=6months
+			ArchiveSuspend=yes PurgeSuspendAfter=24months ArchiveTXN=yes PurgeTXNAfter=24months
+			ArchiveUsage=yes PurgeUsageAfter=24months`},
+		"only steps, without an archive": {
+			settings.Retention{Jobs: settings.Forever, Events: settings.Forever, Steps: "90days", PurgeWithoutArchive: true},
+			"ArchiveSteps=no PurgeStepAfter=90days",
+		},
+	} {
+		s := settings.Default()
+		s.Clusters[0].Retention = test.retention
+		got := variables(t, bundled(t, s, "clusters/hpc.env"))["PCACCT_RETENTION"]
+		if diff := cmp.Diff(strings.Fields(test.want), strings.Split(got, "\n")); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestValuesStayText(t *testing.T) {
+	for _, text := range []string{"it's", `"a" b`, "$(reboot)", "`reboot`", "a\nreboot", `\'`, "'; reboot; '", "${Token[TOKEN.12]}"} {
+		s := settings.Default()
+		s.Clusters[0].Logs.Size = text
+		if got := variables(t, bundled(t, s, "clusters/hpc.env"))["PCACCT_LOG_SIZE"]; got != text {
+			t.Errorf("the setting %q reached the shell as %q", text, got)
+		}
+	}
+}
+
+func TestStackFileKeepsTokensWhole(t *testing.T) {
+	key, content := release.StackFile(release.StackValues{ArchiveBucket: "${Token[TOKEN.12]}"})
+	if key != "stack.env" || content != "PCACCT_ARCHIVE_BUCKET='${Token[TOKEN.12]}'\n" {
+		t.Errorf("got %s holding %q", key, content)
+	}
+}

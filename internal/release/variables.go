@@ -1,0 +1,65 @@
+package release
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"pcluster-accounting/settings"
+)
+
+// StackKey is the file of values that are known only once the stack is deployed.
+const StackKey = "stack.env"
+
+// StackValues is what head nodes need to know about the stack. Each value may be a CDK token.
+type StackValues struct {
+	ArchiveBucket string
+}
+
+// StackFile returns the file that gives head nodes the values. It is no part of a release,
+// whose hash must be known before the deployment.
+func StackFile(v StackValues) (key, content string) {
+	return StackKey, assignment("PCACCT_ARCHIVE_BUCKET", v.ArchiveBucket)
+}
+
+func logVariables(c settings.Cluster) string {
+	return assignment("PCACCT_LOG_KEEP", strconv.Itoa(c.Logs.Keep)) + assignment("PCACCT_LOG_SIZE", c.Logs.Size)
+}
+
+func headNodeVariables(c settings.Cluster) string {
+	return assignment("PCACCT_SCALING", string(cmp.Or(c.Scaling, settings.AllOrNothing))) +
+		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.Name)) +
+		assignment("PCACCT_RETENTION", retentionLines(c.EffectiveRetention()))
+}
+
+// retentionLines returns the lines of slurmdbd.conf that archive and purge each kind of record.
+func retentionLines(r settings.Retention) string {
+	archive := "yes"
+	if r.PurgeWithoutArchive {
+		archive = "no"
+	}
+	var lines []string
+	for _, kind := range []struct {
+		archiveKey, purgeKey string
+		period               settings.Period
+	}{
+		{"ArchiveEvents", "PurgeEventAfter", r.Events},
+		{"ArchiveJobs", "PurgeJobAfter", r.Jobs},
+		{"ArchiveResvs", "PurgeResvAfter", r.Reservations},
+		{"ArchiveSteps", "PurgeStepAfter", r.Steps},
+		{"ArchiveSuspend", "PurgeSuspendAfter", r.Suspensions},
+		{"ArchiveTXN", "PurgeTXNAfter", r.Transactions},
+		{"ArchiveUsage", "PurgeUsageAfter", r.Usage},
+	} {
+		if kind.period != settings.Forever {
+			lines = append(lines, kind.archiveKey+"="+archive, kind.purgeKey+"="+string(kind.period))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// assignment sets a shell variable. It always uses single quotes, which keep any value text and
+// leave a CDK token as it is.
+func assignment(name, value string) string {
+	return name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'\n"
+}
