@@ -20,18 +20,19 @@ func Parse(name string, data []byte) (*Settings, error) {
 	}
 	s := Default()
 	s.source = root
-	problems := root.Decode(s, DefaultCluster(""))
-	unreadable := slices.Clone(problems)
-	for _, p := range s.problems() { // one message for one mistake
-		if !slices.ContainsFunc(unreadable, func(u problem.Problem) bool { return u.Position == p.Position }) {
-			problems = append(problems, p)
-		}
-	}
-	return s, problems.Err()
+	s.unreadable = root.Decode(s, DefaultCluster(""))
+	return s, s.Validate()
 }
 
 // Validate returns an error that lists every problem, or nil.
-func (s *Settings) Validate() error { return s.problems().Err() }
+func (s *Settings) Validate() error {
+	reported := map[problem.Position]bool{} // one message for one mistake
+	for _, p := range s.unreadable {
+		reported[p.Position] = true
+	}
+	invalid := slices.DeleteFunc(s.problems(), func(p problem.Problem) bool { return reported[p.Position] })
+	return slices.Concat(s.unreadable, invalid).Err()
+}
 
 var (
 	stackNamePattern = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|-[A-Za-z0-9])*$`)

@@ -27,7 +27,8 @@ type Settings struct {
 	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.
 	InstanceTypes map[string]InstanceType `json:"instance_types,omitempty"`
 
-	source *yamldoc.Node // the parsed file, by which a problem finds its line
+	source     *yamldoc.Node // the parsed file, by which a problem finds its line
+	unreadable problem.List  // the keys and values of that file that could not be decoded
 }
 
 // Default returns the settings that an empty pcacct.yaml stands for.

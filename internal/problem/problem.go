@@ -3,6 +3,7 @@ package problem
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,18 +33,20 @@ type List []Problem
 
 // Errorf adds a problem that stops the command.
 func (l *List) Errorf(at Position, format string, args ...any) {
-	l.add(Problem{Position: at, Message: fmt.Sprintf(format, args...)})
+	*l = append(*l, Problem{Position: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds a problem that does not stop the command.
 func (l *List) Warnf(at Position, format string, args ...any) {
-	l.add(Problem{Position: at, Message: fmt.Sprintf(format, args...), Warning: true})
+	*l = append(*l, Problem{Position: at, Message: fmt.Sprintf(format, args...), Warning: true})
 }
 
-// add drops repeats, which an alias makes by showing one line in several places.
-func (l *List) add(p Problem) {
-	if !slices.Contains(*l, p) {
-		*l = append(*l, p)
+// Add takes in an error, keeping the problems apart if it is a List. A nil error adds nothing.
+func (l *List) Add(err error) {
+	if list, ok := errors.AsType[List](err); ok {
+		*l = append(*l, list...)
+	} else if err != nil {
+		*l = append(*l, Problem{Message: err.Error()})
 	}
 }
 
@@ -58,10 +61,23 @@ func (l List) Err() error {
 // Warnings returns the warnings as text, in file order.
 func (l List) Warnings() []string { return l.sorted(true).texts() }
 
-func (l List) Error() string { return strings.Join(l.texts(), "\n") }
+func (l List) Error() string {
+	const most = 100
+	if len(l) > most {
+		return fmt.Sprintf("%s\nand %d more problems", l[:most].Error(), len(l)-most)
+	}
+	return strings.Join(l.texts(), "\n")
+}
 
+// sorted also drops repeats, which an alias makes by showing one line in several places.
 func (l List) sorted(warnings bool) List {
-	kept := slices.DeleteFunc(slices.Clone(l), func(p Problem) bool { return p.Warning != warnings })
+	var kept List
+	seen := map[Problem]bool{}
+	for _, p := range l {
+		if p.Warning == warnings && !seen[p] {
+			kept, seen[p] = append(kept, p), true
+		}
+	}
 	slices.SortStableFunc(kept, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})

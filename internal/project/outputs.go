@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path/filepath"
 	"strings"
 
 	"pcluster-accounting/internal/outputs"
@@ -13,7 +12,7 @@ import (
 // current. With no path, the file is cdk-outputs.json, beside the settings or else in the working folder.
 func (p *Project) Outputs(path string) (map[string]string, error) {
 	if path == "" {
-		if path = filepath.Join(p.Dir, OutputsFile); !exists(path) {
+		if path = p.beside(OutputsFile); !exists(path) {
 			path = OutputsFile
 		}
 		if !exists(path) {

@@ -25,10 +25,10 @@ const (
 // SettingsVariable names the settings file for both the CLI and the CDK program.
 const SettingsVariable = "PCACCT_SETTINGS"
 
-// Project is the settings, and the folder that their paths are relative to.
+// Project is the settings, and the file that they came from.
 type Project struct {
 	Settings *settings.Settings
-	Dir      string
+	File     string // empty for the built-in defaults
 }
 
 // Open reads the settings at path. With no path it reads the file that PCACCT_SETTINGS names,
@@ -41,7 +41,7 @@ func Open(path string) (*Project, error) {
 		if exists("pcacct.yml") {
 			return nil, fmt.Errorf("found pcacct.yml, but the settings file is called %s; rename it", SettingsFile)
 		}
-		return &Project{Settings: settings.Default(), Dir: "."}, nil
+		return &Project{Settings: settings.Default()}, nil
 	}
 	if path == "" {
 		path = SettingsFile
@@ -54,7 +54,7 @@ func Open(path string) (*Project, error) {
 	if s == nil {
 		return nil, err
 	}
-	return &Project{Settings: s, Dir: filepath.Dir(path)}, err
+	return &Project{Settings: s, File: path}, err
 }
 
 // LoadSettings returns the settings that [Open] finds, if they have no problem.
@@ -74,9 +74,9 @@ func (p *Project) Base(c settings.Cluster, path string) (name string, data []byt
 	case filepath.IsAbs(c.Base):
 		path = c.Base
 	case c.Base != "":
-		path = filepath.Join(p.Dir, c.Base)
-	case exists(filepath.Join(p.Dir, BaseFile)):
-		path = filepath.Join(p.Dir, BaseFile)
+		path = p.beside(c.Base)
+	case exists(p.beside(BaseFile)):
+		path = p.beside(BaseFile)
 	default:
 		return "", nil, nil
 	}
@@ -103,3 +103,6 @@ func read(path, fix string) ([]byte, error) {
 	}
 	return data, err
 }
+
+// beside resolves a path against the folder of the settings.
+func (p *Project) beside(path string) string { return filepath.Join(filepath.Dir(p.File), path) }

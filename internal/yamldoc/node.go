@@ -70,12 +70,17 @@ func Map() *Node { return &Node{Kind: Mapping} }
 // its place and its comments; a new one goes last.
 func (n *Node) Set(key string, value *Node) *Node {
 	if old := n.Get(key); old != nil {
-		old.Kind, old.Children, old.text, old.plain = value.Kind, value.Children, value.text, value.plain
+		old.Become(value)
 		return n
 	}
 	value.Key = key
 	n.Children = append(n.Children, value)
 	return n
+}
+
+// Become replaces the node's value, and keeps its key, its place and its comments.
+func (n *Node) Become(value *Node) {
+	n.Kind, n.Children, n.text, n.plain = value.Kind, value.Children, value.text, value.plain
 }
 
 // Get follows keys down through mappings. It returns nil where one is missing.

@@ -1,0 +1,64 @@
+package clusterconfig
+
+import (
+	"cmp"
+
+	"pcluster-accounting/internal/instancetypes"
+	"pcluster-accounting/internal/yamldoc"
+)
+
+// slurmdbdGiB is the room that slurmdbd and a large sacct query need, which ParallelCluster's rule leaves out.
+const slurmdbdGiB = 2
+
+// headNodeGiB is ParallelCluster's own minimum for that many compute nodes, plus room for slurmdbd.
+func headNodeGiB(nodes int) float64 { return min(float64(nodes)/25+0.6, 16) + slurmdbdGiB }
+
+// headNodeType picks a type with room for twice the nodes, since it can never be updated.
+// It is not burstable: a scheduler that runs out of CPU credits stalls every job.
+func headNodeType(nodes int, architecture string) string {
+	family := "m6i"
+	if architecture == "arm64" {
+		family = "m6g"
+	}
+	for _, size := range []string{".large", ".xlarge"} {
+		if t, _ := instancetypes.Lookup(family + size); gib(t) >= headNodeGiB(2*nodes) {
+			return t.Name
+		}
+	}
+	return family + ".2xlarge"
+}
+
+func gib(t instancetypes.Type) float64 { return float64(t.MemoryMiB) / 1024 }
+
+func (r *renderer) sizeHeadNode() {
+	head := r.mapping(r.config.Node, "HeadNode")
+	nodes, pinned := r.config.MaxNodes(), head.Get("InstanceType")
+	t, known := r.instanceType(pinned)
+	architecture := cmp.Or(r.queueArchitecture(), t.Architecture)
+	fit := headNodeType(nodes, architecture)
+	switch {
+	case pinned.IsNull():
+		r.problems.Warnf(r.config.Locate("HeadNode"), "the head node's type follows MaxCount here, but an update cannot change it; pin it with InstanceType: %s under HeadNode", fit)
+		fillFirst(head, "InstanceType", yamldoc.String(fit))
+	case !known:
+	case t.Architecture != architecture:
+		r.problems.Errorf(pinned.Position(), "%s is %s, but the queues are %s and the head node must match them; use %s", t.Name, t.Architecture, architecture, fit)
+	case gib(t) < headNodeGiB(nodes):
+		r.problems.Errorf(pinned.Position(), "%s has %.3g GiB, but a head node with slurmdbd and %d compute nodes needs %.3g; use %s", t.Name, gib(t), nodes, headNodeGiB(nodes), fit)
+	}
+}
+
+// queueArchitecture returns the architecture that the compute nodes share, or "" if none is known.
+func (r *renderer) queueArchitecture() string {
+	var first instancetypes.Type
+	for _, resource := range r.config.Resources() {
+		for _, name := range resource.InstanceTypes() {
+			t, known := r.instanceType(name)
+			if first = cmp.Or(first, t); known && t.Architecture != first.Architecture {
+				r.problems.Errorf(name.Position(), "%s is %s, but %s is %s; a cluster has one architecture, so move one of them to another cluster",
+					t.Name, t.Architecture, first.Name, first.Architecture)
+			}
+		}
+	}
+	return first.Architecture
+}

@@ -1,0 +1,113 @@
+// Package clusterconfig completes a ParallelCluster file so that the cluster has accounting.
+//
+// It fills what is absent, accepts what is equal, reports what conflicts, and passes everything
+// else through with its order and its comments. It reads no file and calls no service, so the
+// same input always gives the same bytes.
+package clusterconfig
+
+import (
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/settings"
+)
+
+// Input is everything that a cluster file is made from.
+type Input struct {
+	// Settings declares the cluster.
+	Settings *settings.Settings
+	// Cluster is the cluster's name. It may be empty if the settings declare only one.
+	Cluster string
+	// Base is the ParallelCluster file to complete. If it is nil, [Starter] is completed.
+	Base []byte
+	// BaseName is what messages call the base file.
+	BaseName string
+	// Outputs holds the deployed stack's outputs by name. If it is nil, the result is a preview
+	// with placeholder ids.
+	Outputs map[string]string
+}
+
+// Result is a finished cluster file.
+type Result struct {
+	// YAML is the file for pcluster create-cluster or update-cluster.
+	YAML []byte
+	// Region is the region that the cluster belongs in.
+	Region string
+	// Warnings tells of what is allowed but probably not what was meant.
+	Warnings []string
+}
+
+// Render completes the base file. The error lists every problem in the settings and the base,
+// each at its line; the result then holds only warnings.
+func Render(in Input) (Result, error) {
+	cluster, err := in.Settings.Cluster(in.Cluster)
+	if err != nil {
+		return Result{}, err
+	}
+	r := &renderer{settings: in.Settings, cluster: cluster, outputs: in.Outputs, preview: in.Outputs == nil}
+	if r.problems.Add(in.Settings.Validate()); !r.preview && len(r.problems) == 0 {
+		r.problems.Add(outputs.Check(in.Outputs, in.Settings))
+	}
+	if r.open(in.BaseName, in.Base) {
+		r.complete()
+	}
+	result := Result{Warnings: r.problems.Warnings()}
+	if err := r.problems.Err(); err != nil {
+		return result, err
+	}
+	result.YAML, result.Region = r.config.Bytes(), r.outputs[outputs.Region]
+	return result, nil
+}
+
+// renderer is one base file on its way to being finished.
+type renderer struct {
+	settings *settings.Settings
+	cluster  settings.Cluster
+	version  pcluster.Version
+	outputs  map[string]string
+	preview  bool
+
+	config   pcluster.Config
+	problems problem.List
+}
+
+func (r *renderer) complete() {
+	r.chooseVersion()
+	if r.preview {
+		r.outputs = outputs.Placeholders(r.settings, r.previewRegion())
+	}
+	r.checkInstanceTypes()
+
+	r.setHeading()
+	r.setRegion()
+	r.sizeHeadNode()
+	r.placeHeadNode()
+	r.placeQueues()
+	r.restrictSSH()
+	r.connectDatabase()
+	r.trackGPUs()
+	r.setScaling()
+	r.hookHeadNode()
+	r.hookQueues()
+}
+
+// chooseVersion falls back on the newest, so that a bad version does not hide the base's problems.
+func (r *renderer) chooseVersion() {
+	var err error
+	if r.version, err = pcluster.ParseVersion(r.cluster.PclusterVersion); err != nil {
+		r.version = pcluster.Newest
+	}
+	if r.version.IsUnchecked() {
+		r.problems.Warnf(problem.Position{}, "ParallelCluster %s is newer than %s, the last that pcacct was checked against; try `pcluster create-cluster --dryrun true` first",
+			r.version, pcluster.Newest)
+	}
+}
+
+// output returns one of the stack's outputs.
+func (r *renderer) output(name string) string {
+	value := r.outputs[name]
+	if value == "" && !r.preview {
+		r.problems.Errorf(problem.Position{}, "the stack's outputs lack %s; run `cdk deploy` again", name)
+	}
+	return value
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/clusterconfig"
+	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/project"
+)
+
+// inputFlags says where the files are that a cluster file is rendered from.
+type inputFlags struct {
+	settings, base, outputs, version string
+}
+
+func addSettingsFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "settings", "", "the settings `file` (default: $"+project.SettingsVariable+", "+project.SettingsFile+", or the built-in defaults)")
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	addSettingsFlag(cmd, &f.settings)
+	cmd.Flags().StringVar(&f.base, "base", "", "the ParallelCluster `file` to complete (default: the cluster's base, "+project.BaseFile+", or the starter)")
+	cmd.Flags().StringVar(&f.outputs, "outputs", "", "the `file` of stack outputs that cdk deploy wrote (default: "+project.OutputsFile+")")
+	cmd.Flags().StringVar(&f.version, "pcluster-version", "", "the ParallelCluster `version` to render for (default: the cluster's pcluster_version)")
+}
+
+// open reads the settings. Those that have problems are still returned, if they are YAML at all:
+// rendering reports their problems together with the base's.
+func (f *inputFlags) open() (*project.Project, error) {
+	p, err := project.Open(f.settings)
+	if p == nil {
+		return nil, err
+	}
+	if f.version != "" {
+		if _, err := pcluster.ParseVersion(f.version); err != nil {
+			return nil, fmt.Errorf("--pcluster-version: %w", err)
+		}
+		for i := range p.Settings.Clusters {
+			p.Settings.Clusters[i].PclusterVersion = f.version
+		}
+	}
+	return p, nil
+}
+
+// load reads everything that the cluster named in args, or the only one, is rendered from.
+func (f *inputFlags) load(args []string, preview bool) (*project.Project, clusterconfig.Input, error) {
+	p, err := f.open()
+	if err != nil {
+		return nil, clusterconfig.Input{}, err
+	}
+	name := ""
+	if len(args) > 0 {
+		name = args[0]
+	}
+	in, err := f.input(p, name)
+	if err != nil || preview || p.Settings.Validate() != nil { // faulty settings go on to a rendering that lists every problem
+		return p, in, err
+	}
+	in.Outputs, err = p.Outputs(f.outputs)
+	return p, in, err
+}
+
+// input reads a cluster's base file. If it cannot, the settings' own problems are the likelier cause, and come too.
+func (f *inputFlags) input(p *project.Project, name string) (clusterconfig.Input, error) {
+	cluster, err := p.Settings.Cluster(name)
+	in := clusterconfig.Input{Settings: p.Settings, Cluster: cluster.Name}
+	if err == nil {
+		in.BaseName, in.Base, err = p.Base(cluster, f.base)
+	}
+	if invalid := p.Settings.Validate(); err != nil && invalid != nil {
+		var all problem.List
+		all.Add(invalid)
+		all.Add(err)
+		return in, all.Err()
+	}
+	return in, err
+}
+
+// render renders a cluster file and shows its warnings.
+func render(cmd *cobra.Command, in clusterconfig.Input) (clusterconfig.Result, error) {
+	result, err := clusterconfig.Render(in)
+	for _, warning := range result.Warnings {
+		cmd.PrintErrln(warning)
+	}
+	return result, err
+}

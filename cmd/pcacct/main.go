@@ -1,0 +1,45 @@
+// Command pcacct gives an AWS ParallelCluster Slurm accounting, and keeps its numbers honest.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"pcluster-accounting/internal/problem"
+)
+
+const (
+	exitProblem   = 1 // the input or the cluster has a problem
+	exitCannotRun = 2 // wrong usage, or the command could not run
+)
+
+// errReported ends a command that has already shown what is wrong with the input or the cluster.
+var errReported = errors.New("problems were reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	os.Exit(report(newRootCommand().ExecuteContext(ctx)))
+}
+
+// report prints a command's error and returns the exit code. A [problem.List] is the input's
+// fault; any other error means that the command could not run.
+func report(err error) int {
+	_, isProblem := errors.AsType[problem.List](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return exitProblem
+	case isProblem:
+		fmt.Fprintln(os.Stderr, err)
+		return exitProblem
+	default:
+		fmt.Fprintln(os.Stderr, "pcacct:", err)
+		return exitCannotRun
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
+
+	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/project"
+)
+
+func newRenderCommand() *cobra.Command {
+	var (
+		inputs  inputFlags
+		output  string
+		preview bool
+	)
+	cmd := &cobra.Command{
+		Use:   "render [CLUSTER]",
+		Short: "Write the finished ParallelCluster file",
+		Long: `Completes the cluster's base file with the database, subnets, GPU tracking and hooks of the
+deployed stack. The base file itself is never changed.`,
+		Example: `  pcacct render -o cluster.yaml
+  pcacct render --preview --base my-cluster.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if preview && inputs.outputs != "" {
+				return errors.New("--preview uses placeholders and not --outputs; give only one of them")
+			}
+			p, in, err := inputs.load(args, preview)
+			if err != nil {
+				return err
+			}
+			if err := refuseToOverwrite(output, in.BaseName, p.File, cmp.Or(inputs.outputs, project.OutputsFile)); err != nil {
+				return err
+			}
+			result, err := render(cmd, in)
+			if err != nil {
+				return err
+			}
+			if err := writeOutput(cmd, output, result.YAML); err != nil {
+				return err
+			}
+			if preview {
+				cmd.PrintErrln("This is a preview with placeholder ids. For the real file, run `cdk deploy`, then `pcacct render -o cluster.yaml`.")
+				return nil
+			}
+			printNextStep(cmd, in.Cluster, result.Region, output)
+			return nil
+		},
+	}
+	inputs.register(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file` and not to standard output")
+	cmd.Flags().BoolVar(&preview, "preview", false, "use placeholder ids, so that no deployment is needed")
+	return cmd
+}
+
+// writeOutput writes a command's result to the file at path, or with no path to standard output.
+func writeOutput(cmd *cobra.Command, path string, data []byte) error {
+	if path == "" || path == "-" {
+		_, err := cmd.OutOrStdout().Write(data)
+		return err
+	}
+	if err := atomicfile.Write(path, data); err != nil {
+		return err
+	}
+	cmd.PrintErrf("Wrote %s.\n", path)
+	return nil
+}
+
+func refuseToOverwrite(output string, inputs ...string) error {
+	target, _ := os.Stat(output)
+	for _, input := range inputs {
+		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("%s is one of this command's inputs, and writing would destroy it; name another file after -o", output)
+		}
+	}
+	return nil
+}
+
+func printNextStep(cmd *cobra.Command, cluster, region, file string) {
+	if file == "" || file == "-" {
+		file = "cluster.yaml"
+	}
+	if quoted, err := syntax.Quote(file, syntax.LangBash); err == nil {
+		file = quoted
+	}
+	cmd.PrintErrf("Check the account with `pcacct preflight %s`, then create the cluster (or use update-cluster, if it exists):\n\n", cluster)
+	cmd.PrintErrf("  pcluster create-cluster --cluster-name %s --cluster-configuration %s --region %s\n", cluster, file, region)
+}

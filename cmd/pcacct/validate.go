@@ -1,0 +1,53 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/problem"
+)
+
+func newValidateCommand() *cobra.Command {
+	var inputs inputFlags
+	cmd := &cobra.Command{
+		Use:   "validate",
+		Short: "List every problem in the settings and the base files",
+		Long: `Checks the settings and each cluster's base file, offline. It looks for what pcluster would accept
+and accounting would then get wrong; pcluster checks the rest of the cluster file itself.`,
+		Example: `  pcacct validate
+  pcacct validate --base my-cluster.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := validate(cmd, inputs); err != nil {
+				return err
+			}
+			cmd.PrintErrln("No errors in the settings or the base files.")
+			return nil
+		},
+	}
+	inputs.register(cmd)
+	return cmd
+}
+
+// validate renders every cluster and keeps only the problems.
+func validate(cmd *cobra.Command, inputs inputFlags) error {
+	p, err := inputs.open()
+	if err != nil {
+		return err
+	}
+	var problems problem.List
+	problems.Add(p.Settings.Validate())
+	// Real ids make for a closer check, but a project must be valid before its first deployment too.
+	outputs, err := p.Outputs(inputs.outputs)
+	if inputs.outputs != "" {
+		problems.Add(err)
+	}
+	for _, cluster := range p.Settings.Clusters {
+		in, err := inputs.input(p, cluster.Name)
+		if err == nil {
+			in.Outputs = outputs
+			_, err = render(cmd, in)
+		}
+		problems.Add(err)
+	}
+	return problems.Err()
+}

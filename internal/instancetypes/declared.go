@@ -1,0 +1,21 @@
+package instancetypes
+
+import "pcluster-accounting/settings"
+
+// Find is [Lookup], except that a type declared in the settings comes first.
+func Find(name string, s *settings.Settings) (Type, bool) {
+	declared, ok := s.InstanceTypes[name]
+	if !ok {
+		return Lookup(name)
+	}
+	return Type{
+		Name:         name,
+		VCPUs:        declared.VCPUs,
+		Cores:        declared.VCPUs,
+		MemoryMiB:    int(declared.MemoryGiB * 1024),
+		Architecture: declared.Architecture,
+		GPUs:         declared.GPUs,
+		GPUType:      declared.GPUType,
+		NetworkCards: 1,
+	}, true
+}

@@ -1,0 +1,30 @@
+# yaml-language-server: $schema=pcacct.schema.json
+#
+# What ParallelCluster has no words for. The queues and the rest of the cluster are in cluster.base.yaml.
+# Every key is optional, and the values shown are the defaults unless they are commented out.
+
+stack: pcacct
+# region: us-east-1                   # unset, your AWS profile decides
+
+network:
+  cidr: 10.0.0.0/16
+  # zones: [us-east-1a, us-east-1b]   # the first holds the nodes: pick one that offers your GPU type
+  # ssh_from: 203.0.113.0/24          # unset, the head node is reached through Session Manager only
+
+database:
+  min_capacity: 0.5                   # Aurora Serverless v2 capacity units
+  max_capacity: 4
+  backup_days: 14
+  # reader: true                      # a standby in the second zone
+
+clusters:
+  - name: hpc
+    pcluster_version: 3.16.1
+    # scaling: best-effort            # unset, all-or-nothing
+    retention:                        # older records are archived to S3, then purged
+      jobs: 24 months
+      steps: 6 months
+      events: 12 months
+    logs:
+      keep: 5
+      size: 5M
