@@ -1,0 +1,94 @@
+// Package check is the record that a read-only check leaves, and its text and JSON forms.
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Status is a check's verdict.
+type Status string
+
+// The verdicts. A check that could not run is Skipped, never OK.
+const (
+	OK      Status = "ok"
+	Warn    Status = "warn"
+	Fail    Status = "fail"
+	Skipped Status = "skipped"
+)
+
+// Result is one finding. A check with several findings leaves several results of one ID.
+type Result struct {
+	ID      string `json:"id"`
+	Status  Status `json:"status"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
+}
+
+// Resultf returns a result that has no ID yet: [Report.Add] gives it one.
+func Resultf(status Status, format string, args ...any) Result {
+	return Result{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithFix returns the result with what to do about it.
+func (r Result) WithFix(format string, args ...any) Result {
+	r.Fix = fmt.Sprintf(format, args...)
+	return r
+}
+
+// Report is the results of one run, in order.
+type Report struct {
+	Checks []Result `json:"checks"`
+}
+
+// Add records the results of the check with that ID.
+func (r *Report) Add(id string, results ...Result) {
+	for _, result := range results {
+		result.ID = id
+		r.Checks = append(r.Checks, result)
+	}
+}
+
+// Count returns how many results have that status.
+func (r Report) Count(status Status) int {
+	n := 0
+	for _, result := range r.Checks {
+		if result.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// WriteJSON writes the report for programs.
+func (r Report) WriteJSON(w io.Writer) error {
+	if r.Checks == nil {
+		r.Checks = []Result{}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+// WriteText writes the report for people: a line for each result, its fix below it, then the totals.
+func (r Report) WriteText(w io.Writer) error {
+	idWidth := 0
+	for _, result := range r.Checks {
+		idWidth = max(idWidth, len(result.ID))
+	}
+	var text strings.Builder
+	for _, result := range r.Checks {
+		label := fmt.Sprintf("%-*s  %-*s  ", len(Skipped), result.Status, idWidth, result.ID)
+		body := result.Message
+		if result.Fix != "" {
+			body += "\nfix: " + result.Fix
+		}
+		text.WriteString(label + strings.ReplaceAll(body, "\n", "\n"+strings.Repeat(" ", len(label))) + "\n")
+	}
+	_, err := fmt.Fprintf(w, "%s\n%d ok, %d warn, %d fail, %d skipped\n",
+		text.String(), r.Count(OK), r.Count(Warn), r.Count(Fail), r.Count(Skipped))
+	return err
+}

@@ -1,0 +1,65 @@
+// Package cloud is the one package that talks to AWS. It answers in plain types of its own, so
+// that no other package imports the SDK.
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go"
+)
+
+// ErrNotFound means that AWS answered, and the thing asked for does not exist.
+var ErrNotFound = errors.New("not found")
+
+// Client calls AWS in one region.
+type Client struct {
+	config aws.Config
+}
+
+// New finds credentials the way the AWS CLI does. It calls nothing yet.
+func New(ctx context.Context, region string) (*Client, error) {
+	loaded, err := config.LoadDefaultConfig(ctx, config.WithRegion(region))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the AWS configuration: %w", err)
+	}
+	return &Client{config: loaded}, nil
+}
+
+// Account returns the account that the credentials belong to. It needs no permission, so it
+// fails only if the credentials or the network do.
+func (c *Client) Account(ctx context.Context) (string, error) {
+	if _, err := c.config.Credentials.Retrieve(ctx); err != nil {
+		return "", fmt.Errorf("found no usable AWS credentials (%w)", rootCause(err))
+	}
+	identity, err := sts.NewFromConfig(c.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return "", explain("sts:GetCallerIdentity", err)
+	}
+	return aws.ToString(identity.Account), nil
+}
+
+// explain turns the SDK's chain of errors into the IAM action and what went wrong with it.
+func explain(action string, err error, notFoundCodes ...string) error {
+	var answer smithy.APIError
+	switch {
+	case !errors.As(err, &answer):
+		return fmt.Errorf("%s: %w", action, rootCause(err))
+	case slices.Contains(notFoundCodes, answer.ErrorCode()):
+		return ErrNotFound
+	default:
+		return fmt.Errorf("%s: %s: %s", action, answer.ErrorCode(), answer.ErrorMessage())
+	}
+}
+
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package cloud
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/rds"
+)
+
+// Database is an Aurora cluster.
+type Database struct {
+	Status         string
+	WriterStatus   string // empty if it has no writer
+	Host           string
+	Port           int
+	SecurityGroups []string
+}
+
+// Database describes the Aurora cluster with that identifier.
+func (c *Client) Database(ctx context.Context, identifier string) (Database, error) {
+	client := rds.NewFromConfig(c.config)
+	found, err := client.DescribeDBClusters(ctx, &rds.DescribeDBClustersInput{DBClusterIdentifier: &identifier})
+	if err != nil {
+		return Database{}, explain("rds:DescribeDBClusters", err, "DBClusterNotFoundFault")
+	}
+	if len(found.DBClusters) == 0 {
+		return Database{}, ErrNotFound
+	}
+	cluster := found.DBClusters[0]
+	database := Database{
+		Status: aws.ToString(cluster.Status),
+		Host:   aws.ToString(cluster.Endpoint),
+		Port:   int(aws.ToInt32(cluster.Port)),
+	}
+	for _, group := range cluster.VpcSecurityGroups {
+		database.SecurityGroups = append(database.SecurityGroups, aws.ToString(group.VpcSecurityGroupId))
+	}
+	for _, member := range cluster.DBClusterMembers {
+		if aws.ToBool(member.IsClusterWriter) {
+			database.WriterStatus, err = instanceStatus(ctx, client, member.DBInstanceIdentifier)
+		}
+	}
+	return database, err
+}
+
+func instanceStatus(ctx context.Context, client *rds.Client, identifier *string) (string, error) {
+	found, err := client.DescribeDBInstances(ctx, &rds.DescribeDBInstancesInput{DBInstanceIdentifier: identifier})
+	if err != nil {
+		return "", explain("rds:DescribeDBInstances", err)
+	}
+	if len(found.DBInstances) == 0 {
+		return "", nil
+	}
+	return aws.ToString(found.DBInstances[0].DBInstanceStatus), nil
+}

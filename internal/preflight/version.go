@@ -1,0 +1,29 @@
+package preflight
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os/exec"
+
+	"pcluster-accounting/internal/check"
+)
+
+func (c Checker) pclusterVersion(ctx context.Context) check.Result {
+	wanted := c.Plan.PclusterVersion
+	install := "pip install aws-parallelcluster==" + wanted
+	output, err := exec.CommandContext(ctx, c.Pcluster, "version").Output()
+	var installed struct{ Version string }
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return check.Resultf(check.Skipped, "pcluster is not on your PATH").WithFix("%s", install)
+	case err != nil:
+		return check.Resultf(check.Fail, "pcluster version failed: %v", err).WithFix("run it to see why, or: %s", install)
+	case json.Unmarshal(output, &installed) != nil || installed.Version == "":
+		return check.Resultf(check.Fail, "the pcluster on your PATH does not answer as ParallelCluster 3 does").WithFix("%s", install)
+	case installed.Version != wanted:
+		return check.Resultf(check.Fail, "pcluster %s is installed, but the cluster file is for %s", installed.Version, wanted).
+			WithFix("%s, or set pcluster_version to %s in the settings and render again", install, installed.Version)
+	}
+	return check.Resultf(check.OK, "pcluster %s is installed", wanted)
+}
