@@ -1,0 +1,76 @@
+package constructs
+
+import (
+	"errors"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	cdk "github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/settings"
+)
+
+// AccountingProps configures [NewAccounting].
+type AccountingProps struct {
+	Settings *settings.Settings
+	// NodeBinaries holds the pcacct program for Linux, under "amd64" and "arm64". See [ReadNodeBinaries].
+	NodeBinaries map[string][]byte
+	// Network is your own VPC and subnets. Unset, the settings decide.
+	Network *Network
+}
+
+// Accounting is everything that pcacct deploys.
+type Accounting struct {
+	Network   *Network
+	Database  *Database
+	NodeFiles *NodeFiles
+}
+
+// NewAccounting creates the network, the database and the node files, and gives the enclosing stack
+// the outputs that pcacct render reads. The outputs have fixed names, so a stack holds only one.
+func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Accounting, error) {
+	if n := props.Network; n != nil && (n.Vpc == nil || n.HeadNodeSubnet == nil || len(n.ComputeSubnets) == 0) {
+		return nil, errors.New("a Network of your own needs a Vpc, a HeadNodeSubnet and at least one of ComputeSubnets")
+	}
+	s := props.Settings
+	return build(scope, id, s, func(scope cdk.Construct) (_ *Accounting, err error) {
+		a := &Accounting{Network: props.Network}
+		if a.Network == nil {
+			if a.Network, err = NewNetwork(scope, "Network", s); err != nil {
+				return nil, err
+			}
+		}
+		if a.Database, err = NewDatabase(scope, "Database", DatabaseProps{Settings: s, Network: a.Network}); err != nil {
+			return nil, err
+		}
+		if a.NodeFiles, err = NewNodeFiles(scope, "NodeFiles", NodeFilesProps{Settings: s, NodeBinaries: props.NodeBinaries}); err != nil {
+			return nil, err
+		}
+		a.letHeadNodesReadPassword()
+		a.createDatabaseLast(scope)
+		a.addOutputs(scope, s)
+		awscdk.Validations_Of(scope).Acknowledge(&awscdk.Acknowledgment{
+			Id:     jsii.String("CloudFormation-Validate::W3010"),
+			Reason: jsii.String("Zones are named on purpose: not every zone has every instance type."),
+		})
+		return a, nil
+	})
+}
+
+// letHeadNodesReadPassword serves head nodes with a role of their own, to which ParallelCluster adds nothing.
+func (a *Accounting) letHeadNodesReadPassword() {
+	for _, policy := range a.NodeFiles.HeadNodePolicies {
+		policy.AddStatements(allow([]string{"secretsmanager:GetSecretValue"}, a.Database.Secret.SecretArn()))
+	}
+}
+
+// createDatabaseLast lets a first deployment that fails anywhere else roll back, which it cannot do
+// past a protected database. So the other parts name the cluster only by its Identifier.
+func (a *Accounting) createDatabaseLast(scope cdk.Construct) {
+	cluster := a.Database.cluster.Node()
+	for _, part := range *scope.Node().Children() {
+		if *part.Node().Path() != *cluster.Scope().Node().Path() {
+			cluster.AddDependency(part)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package constructs
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsrds"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssecretsmanager"
+	cdk "github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/settings"
+)
+
+const (
+	databaseEngine = "aurora-mysql"
+	databasePort   = 3306
+	adminUser      = "clusteradmin"
+)
+
+// DatabaseProps configures [NewDatabase].
+type DatabaseProps struct {
+	Settings *settings.Settings
+	// Network needs only its Vpc and DatabaseSubnets.
+	Network *Network
+}
+
+// Database is the server that slurmdbd writes to, and what a head node needs to reach it.
+type Database struct {
+	// Identifier is the Aurora cluster's name. It is plain text, so using it creates no dependency.
+	Identifier string
+	Host       *string
+	Port       int
+	AdminUser  string
+	// Secret holds the admin user's password, as a bare string.
+	Secret awssecretsmanager.ISecret
+	// ClientSecurityGroup is the only group that may reach the server.
+	ClientSecurityGroup awsec2.ISecurityGroup
+
+	cluster awsrds.CfnDBCluster
+}
+
+// NewDatabase creates an Aurora MySQL cluster for slurmdbd, with its password and its client group.
+// The cluster is named after the settings' stack, which must be unique in the account and region.
+func NewDatabase(scope cdk.Construct, id string, props DatabaseProps) (*Database, error) {
+	if props.Network == nil || props.Network.Vpc == nil || len(props.Network.DatabaseSubnets) < 2 {
+		return nil, errors.New("the database needs a Network with a Vpc and DatabaseSubnets in at least two zones")
+	}
+	return build(scope, id, props.Settings, func(scope cdk.Construct) (*Database, error) {
+		d := &Database{
+			Identifier: clusterIdentifier(props.Settings.Stack),
+			Port:       databasePort,
+			AdminUser:  adminUser,
+			Secret:     newPassword(scope),
+		}
+		client, server := newSecurityGroups(scope, props.Network.Vpc)
+		d.ClientSecurityGroup = client
+		d.cluster = d.newCluster(scope, props, server)
+		d.cluster.Node().AddDependency(client, server, newErrorLog(scope, d.Identifier))
+		d.Host = d.cluster.AttrEndpointAddress()
+
+		writer := d.newInstance(scope, "Writer", 0, props)
+		if props.Settings.Database.Reader {
+			// The first instance to exist becomes the writer.
+			d.newInstance(scope, "Reader", 1, props).Node().AddDependency(writer)
+		}
+		return d, nil
+	})
+}
+
+// newPassword must never change its generator: CloudFormation would store a new password, which
+// the database never gets. Slurm misreads several punctuation marks, and ParallelCluster takes the
+// whole secret as the password, so this is no JSON document and has no target attachment.
+func newPassword(scope cdk.Construct) awssecretsmanager.ISecret {
+	return awssecretsmanager.NewSecret(scope, jsii.String("Password"), &awssecretsmanager.SecretProps{
+		Description: jsii.String("Password of the Slurm accounting database"),
+		GenerateSecretString: &awssecretsmanager.SecretStringGenerator{
+			PasswordLength:     jsii.Number(32),
+			ExcludePunctuation: jsii.Bool(true),
+		},
+		RemovalPolicy: awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE,
+	})
+}
+
+// newSecurityGroups must never change its descriptions: that replaces a group that head nodes use.
+func newSecurityGroups(scope cdk.Construct, vpc awsec2.IVpc) (client, server awsec2.SecurityGroup) {
+	group := func(id, description string) awsec2.SecurityGroup {
+		return awsec2.NewSecurityGroup(scope, jsii.String(id), &awsec2.SecurityGroupProps{
+			Vpc: vpc, Description: jsii.String(description), AllowAllOutbound: jsii.Bool(false),
+		})
+	}
+	client = group("ClientGroup", "Clients of the Slurm accounting database")
+	server = group("ServerGroup", "The Slurm accounting database")
+	server.Connections().AllowFrom(client, awsec2.Port_Tcp(jsii.Number(databasePort)), jsii.String("slurmdbd to MySQL"))
+	return client, server
+}
+
+// newErrorLog makes the group that RDS would otherwise make itself, and keep for ever.
+func newErrorLog(scope cdk.Construct, identifier string) awslogs.LogGroup {
+	return newLogGroup(scope, "ErrorLog", jsii.Sprintf("/aws/rds/cluster/%s/error", identifier))
+}
+
+func newLogGroup(scope cdk.Construct, id string, name *string) awslogs.LogGroup {
+	return awslogs.NewLogGroup(scope, jsii.String(id), &awslogs.LogGroupProps{
+		LogGroupName:  name,
+		Retention:     awslogs.RetentionDays_THREE_MONTHS,
+		RemovalPolicy: awscdk.RemovalPolicy_DESTROY,
+	})
+}
+
+func (d *Database) newCluster(scope cdk.Construct, props DatabaseProps, server awsec2.ISecurityGroup) awsrds.CfnDBCluster {
+	db := props.Settings.Database
+	mysql := mysqlVersion(db.EngineVersion)
+	subnets := awsrds.NewCfnDBSubnetGroup(scope, jsii.String("Subnets"), &awsrds.CfnDBSubnetGroupProps{
+		DbSubnetGroupDescription: jsii.String("Slurm accounting"),
+		SubnetIds:                anyList(subnetIDs(props.Network.DatabaseSubnets)),
+	})
+	parameters := awsrds.NewCfnDBClusterParameterGroup(scope, jsii.String("Parameters"), &awsrds.CfnDBClusterParameterGroupProps{
+		Description: jsii.String("Slurm accounting"),
+		Family:      jsii.String(databaseEngine + mysql),
+		// Slurm also advises on the buffer pool and the redo log, which Aurora sizes itself.
+		Parameters: map[string]string{
+			"require_secure_transport": "ON",
+			"innodb_lock_wait_timeout": "900",
+			"max_allowed_packet":       "67108864",
+		},
+	})
+	cluster := awsrds.NewCfnDBCluster(scope, jsii.String("Cluster"), &awsrds.CfnDBClusterProps{
+		// CloudFormation cannot replace a resource that has a fixed name, so no change of a
+		// property can swap in an empty database.
+		DbClusterIdentifier:         jsii.String(d.Identifier),
+		Engine:                      jsii.String(databaseEngine),
+		EngineVersion:               jsii.Sprintf("%s.mysql_aurora.%s", mysql, db.EngineVersion),
+		Port:                        jsii.Number(d.Port),
+		MasterUsername:              jsii.String(d.AdminUser),
+		MasterUserPassword:          d.Secret.SecretValue().UnsafeUnwrap(), // a reference that CloudFormation resolves
+		DbSubnetGroupName:           subnets.Ref(),
+		DbClusterParameterGroupName: parameters.Ref(),
+		VpcSecurityGroupIds:         anyList([]*string{server.SecurityGroupId()}),
+		StorageEncrypted:            true,
+		DeletionProtection:          true,
+		BackupRetentionPeriod:       jsii.Number(db.BackupDays),
+		CopyTagsToSnapshot:          true,
+		EnableCloudwatchLogsExports: jsii.Strings("error"),
+	})
+	if db.InstanceClass == "" {
+		cluster.SetServerlessV2ScalingConfiguration(&awsrds.CfnDBCluster_ServerlessV2ScalingConfigurationProperty{
+			MinCapacity: jsii.Number(db.MinCapacity), MaxCapacity: jsii.Number(db.MaxCapacity),
+		})
+	}
+	cluster.ApplyRemovalPolicy(awscdk.RemovalPolicy_SNAPSHOT, nil)
+	return cluster
+}
+
+// newInstance adds the writer (rank 0) or the reader (rank 1). The data is the cluster's, so an
+// instance may be replaced freely.
+func (d *Database) newInstance(scope cdk.Construct, id string, rank int, props DatabaseProps) awsrds.CfnDBInstance {
+	instance := awsrds.NewCfnDBInstance(scope, jsii.String(id), &awsrds.CfnDBInstanceProps{
+		DbClusterIdentifier:     d.cluster.Ref(),
+		Engine:                  jsii.String(databaseEngine),
+		DbInstanceClass:         jsii.String(cmp.Or(props.Settings.Database.InstanceClass, "db.serverless")),
+		PromotionTier:           jsii.Number(rank), // in tier 0 or 1 a serverless reader scales with the writer
+		PubliclyAccessible:      false,
+		AutoMinorVersionUpgrade: false, // an automatic upgrade would leave the long-term support line
+	})
+	if zones := props.Network.DatabaseZones; rank < len(zones) {
+		instance.SetAvailabilityZone(zones[rank])
+	}
+	instance.ApplyRemovalPolicy(awscdk.RemovalPolicy_DESTROY, nil)
+	return instance
+}
+
+// mysqlVersion is the MySQL release behind an Aurora version: 8.0 for 3.10.4, and 8.4 for 8.4.7.
+func mysqlVersion(aurora string) string {
+	major, rest, _ := strings.Cut(aurora, ".")
+	if major == "3" {
+		return "8.0"
+	}
+	minor, _, _ := strings.Cut(rest, ".")
+	return major + "." + minor
+}
+
+// clusterIdentifier turns a stack's name into a short one that RDS accepts: lower case, with no
+// hyphen doubled or at the end. A name that had to change gets a hash, to stay unique.
+func clusterIdentifier(stack string) string {
+	const longest = 30
+	tidy := func(name string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' }), "-")
+	}
+	if stack == tidy(stack) && len(stack) <= longest {
+		return stack
+	}
+	hash := sha256.Sum256([]byte(stack))
+	suffix := fmt.Sprintf("-%x", hash[:3])
+	return tidy(stack[:min(len(stack), longest-len(suffix))]) + suffix
+}

@@ -1,0 +1,190 @@
+package constructs
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	cdk "github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/settings"
+)
+
+// Network is where the clusters and the database live. [NewNetwork] makes one; to use a VPC of
+// your own, fill one in yourself.
+type Network struct {
+	Vpc            awsec2.IVpc
+	HeadNodeSubnet awsec2.ISubnet
+	// ComputeSubnets has one subnet a zone, the head node's zone first.
+	ComputeSubnets []awsec2.ISubnet
+	// DatabaseSubnets covers at least two zones.
+	DatabaseSubnets []awsec2.ISubnet
+	// DatabaseZones optionally places the writer, then the reader. Unset, RDS chooses.
+	DatabaseZones []*string
+}
+
+// A tier is a kind of subnet. Each of up to four zones has a fixed slot in each tier, so adding a
+// zone moves no subnet. In 10.0.0.0/16, the range from 10.0.32.0 to 10.0.127.255 stays free.
+type tier struct {
+	name       string
+	firstOctet int // the third octet of the first zone's slot
+	prefixBits int
+}
+
+var (
+	publicTier   = tier{"Public", 0, 24}
+	headNodeTier = tier{"HeadNode", 8, 24}
+	databaseTier = tier{"Database", 16, 24}
+	computeTier  = tier{"Compute", 128, 19}
+)
+
+func (t tier) slot(vpc netip.Prefix, zone int) string {
+	first := vpc.Masked().Addr().As4()
+	return fmt.Sprintf("%d.%d.%d.0/%d", first[0], first[1], t.firstOctet+zone<<(24-t.prefixBits), t.prefixBits)
+}
+
+// NewNetwork creates the VPC that the settings describe.
+func NewNetwork(scope cdk.Construct, id string, s *settings.Settings) (*Network, error) {
+	return build(scope, id, s, func(scope cdk.Construct) (*Network, error) {
+		cidr, err := netip.ParsePrefix(s.Network.CIDR)
+		if err != nil {
+			return nil, fmt.Errorf("network.cidr: %w", err)
+		}
+		b := vpcBuilder{scope: scope, settings: s.Network, cidr: cidr}
+		return b.build(), nil
+	})
+}
+
+// vpcBuilder works in CloudFormation's own resources, because CDK's Vpc renumbers its subnets when
+// a zone is added.
+type vpcBuilder struct {
+	scope    cdk.Construct
+	settings settings.Network
+	cidr     netip.Prefix
+	vpcID    *string
+}
+
+func (b *vpcBuilder) build() *Network {
+	b.vpcID = awsec2.NewCfnVPC(b.scope, jsii.String("Vpc"), &awsec2.CfnVPCProps{
+		CidrBlock:          jsii.String(b.cidr.String()),
+		EnableDnsHostnames: true,
+		EnableDnsSupport:   true,
+		Tags:               b.nameTag("Vpc"),
+	}).Ref()
+	private, isolated := b.routeTable("PrivateRoutes"), b.routeTable("DatabaseRoutes")
+
+	n := &Network{HeadNodeSubnet: b.subnet(headNodeTier, 0, private)}
+	for zone := range b.settings.ComputeZones {
+		n.ComputeSubnets = append(n.ComputeSubnets, b.subnet(computeTier, zone, private))
+	}
+	for zone := range 2 {
+		n.DatabaseSubnets = append(n.DatabaseSubnets, b.subnet(databaseTier, zone, isolated))
+		n.DatabaseZones = append(n.DatabaseZones, b.zone(zone))
+	}
+	n.Vpc = awsec2.Vpc_FromVpcAttributes(b.scope, jsii.String("VpcReference"), &awsec2.VpcAttributes{
+		VpcId:             b.vpcID,
+		VpcCidrBlock:      jsii.String(b.cidr.String()),
+		AvailabilityZones: &n.DatabaseZones,
+	})
+
+	public := b.connectToInternet(private)
+	if b.settings.PublicHeadNode {
+		n.HeadNodeSubnet = public
+	}
+	b.gatewayEndpoints(private, public.RouteTable().RouteTableId())
+	return n
+}
+
+// connectToInternet routes the private subnets through one NAT gateway, and returns its subnet.
+func (b *vpcBuilder) connectToInternet(privateRoutes *string) awsec2.ISubnet {
+	anywhere := jsii.String("0.0.0.0/0")
+	gateway := awsec2.NewCfnInternetGateway(b.scope, jsii.String("InternetGateway"), &awsec2.CfnInternetGatewayProps{
+		Tags: b.nameTag("InternetGateway"),
+	})
+	attachment := awsec2.NewCfnVPCGatewayAttachment(b.scope, jsii.String("InternetGatewayAttachment"), &awsec2.CfnVPCGatewayAttachmentProps{
+		VpcId: b.vpcID, InternetGatewayId: gateway.Ref(),
+	})
+	publicRoutes := b.routeTable("PublicRoutes")
+	public := b.subnet(publicTier, 0, publicRoutes)
+	route := awsec2.NewCfnRoute(b.scope, jsii.String("InternetRoute"), &awsec2.CfnRouteProps{
+		RouteTableId: publicRoutes, DestinationCidrBlock: anywhere, GatewayId: gateway.Ref(),
+	})
+	address := awsec2.NewCfnEIP(b.scope, jsii.String("NatAddress"), &awsec2.CfnEIPProps{
+		Domain: jsii.String("vpc"), Tags: b.nameTag("NatAddress"),
+	})
+	// EC2 refuses the route, and fails the NAT gateway, until the internet gateway is attached.
+	route.Node().AddDependency(attachment)
+	address.Node().AddDependency(attachment)
+	nat := awsec2.NewCfnNatGateway(b.scope, jsii.String("NatGateway"), &awsec2.CfnNatGatewayProps{
+		SubnetId: public.SubnetId(), AllocationId: address.AttrAllocationId(), Tags: b.nameTag("NatGateway"),
+	})
+	awsec2.NewCfnRoute(b.scope, jsii.String("NatRoute"), &awsec2.CfnRouteProps{
+		RouteTableId: privateRoutes, DestinationCidrBlock: anywhere, NatGatewayId: nat.Ref(),
+	})
+	return public
+}
+
+// gatewayEndpoints are free, and keep what every booting node fetches away from the NAT gateway.
+func (b *vpcBuilder) gatewayEndpoints(routeTables ...*string) {
+	for _, service := range []struct{ id, name string }{{"S3", "s3"}, {"DynamoDb", "dynamodb"}} {
+		awsec2.NewCfnVPCEndpoint(b.scope, jsii.String(service.id+"Endpoint"), &awsec2.CfnVPCEndpointProps{
+			VpcId:           b.vpcID,
+			VpcEndpointType: jsii.String("Gateway"),
+			ServiceName:     jsii.Sprintf("com.amazonaws.%s.%s", *awscdk.Aws_REGION(), service.name),
+			RouteTableIds:   anyList(routeTables),
+		})
+	}
+}
+
+func (b *vpcBuilder) subnet(t tier, zone int, routeTable *string) awsec2.ISubnet {
+	id := fmt.Sprintf("%sSubnet%d", t.name, zone+1)
+	cidr := jsii.String(t.slot(b.cidr, zone))
+	subnet := awsec2.NewCfnSubnet(b.scope, jsii.String(id), &awsec2.CfnSubnetProps{
+		VpcId:               b.vpcID,
+		AvailabilityZone:    b.zone(zone),
+		CidrBlock:           cidr,
+		MapPublicIpOnLaunch: t == publicTier && b.settings.PublicHeadNode,
+		Tags:                b.nameTag(id),
+	})
+	awsec2.NewCfnSubnetRouteTableAssociation(b.scope, jsii.String(id+"Routes"), &awsec2.CfnSubnetRouteTableAssociationProps{
+		SubnetId: subnet.Ref(), RouteTableId: routeTable,
+	})
+	return awsec2.Subnet_FromSubnetAttributes(b.scope, jsii.String(id+"Reference"), &awsec2.SubnetAttributes{
+		SubnetId: subnet.Ref(), AvailabilityZone: b.zone(zone), Ipv4CidrBlock: cidr, RouteTableId: routeTable,
+	})
+}
+
+func (b *vpcBuilder) routeTable(id string) *string {
+	return awsec2.NewCfnRouteTable(b.scope, jsii.String(id), &awsec2.CfnRouteTableProps{VpcId: b.vpcID, Tags: b.nameTag(id)}).Ref()
+}
+
+// zone never asks the stack for its zones: with an account and a region, that is a lookup.
+func (b *vpcBuilder) zone(index int) *string {
+	if len(b.settings.Zones) > 0 {
+		return jsii.String(b.settings.Zones[index])
+	}
+	return awscdk.Fn_Select(jsii.Number(index), awscdk.Fn_GetAzs(nil))
+}
+
+func (b *vpcBuilder) nameTag(id string) *[]*awscdk.CfnTag {
+	return &[]*awscdk.CfnTag{{Key: jsii.String("Name"), Value: jsii.String(*awscdk.Stack_Of(b.scope).StackName() + "/" + id)}}
+}
+
+func subnetIDs(subnets []awsec2.ISubnet) []*string {
+	ids := make([]*string, len(subnets))
+	for i, subnet := range subnets {
+		ids[i] = subnet.SubnetId()
+	}
+	return ids
+}
+
+// anyList suits the properties that take either ids or references to resources.
+func anyList(ids []*string) *[]any {
+	list := make([]any, len(ids))
+	for i, id := range ids {
+		list[i] = id
+	}
+	return &list
+}

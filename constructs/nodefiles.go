@@ -1,0 +1,126 @@
+package constructs
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awss3assets"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awss3deployment"
+	cdk "github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/internal/release"
+	"pcluster-accounting/settings"
+)
+
+// NodeFilesProps configures [NewNodeFiles].
+type NodeFilesProps struct {
+	Settings *settings.Settings
+	// NodeBinaries holds the pcacct program for Linux, under "amd64" and "arm64". See [ReadNodeBinaries].
+	NodeBinaries map[string][]byte
+}
+
+// NodeFiles is what nodes read from S3, where head nodes archive, and the policies that allow both.
+type NodeFiles struct {
+	Bucket        awss3.IBucket
+	ArchiveBucket awss3.IBucket
+	// Release is the hash of the scripts, settings and programs that head nodes run.
+	Release string
+	// HeadNodePolicies and ComputeNodePolicies are keyed by cluster name.
+	HeadNodePolicies, ComputeNodePolicies map[string]awsiam.ManagedPolicy
+}
+
+// ReadNodeBinaries reads pcacct-linux-amd64 and pcacct-linux-arm64 from a folder.
+func ReadNodeBinaries(dir string) (map[string][]byte, error) {
+	binaries := map[string][]byte{}
+	for _, arch := range []string{"amd64", "arm64"} {
+		binary, err := os.ReadFile(filepath.Join(dir, "pcacct-linux-"+arch))
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the head node's program: %w; build it with make node-binaries", err)
+		}
+		binaries[arch] = binary
+	}
+	return binaries, nil
+}
+
+// NewNodeFiles creates the two buckets, uploads the release, and makes each cluster's policies.
+func NewNodeFiles(scope cdk.Construct, id string, props NodeFilesProps) (*NodeFiles, error) {
+	return build(scope, id, props.Settings, func(scope cdk.Construct) (*NodeFiles, error) {
+		current, err := release.New(props.Settings, props.NodeBinaries)
+		if err != nil {
+			return nil, err
+		}
+		f := &NodeFiles{
+			// This bucket is full by the time the database can fail, and CloudFormation cannot
+			// delete a full bucket: unless it is always retained, the rollback fails too.
+			Bucket: newBucket(scope, "Bucket", awscdk.RemovalPolicy_RETAIN, awscdk.Duration_Days(jsii.Number(90))),
+			// Archives are apart because the uploader may delete anything in the bucket that it fills.
+			ArchiveBucket: newBucket(scope, "Archive", awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil),
+			Release:       current.Hash,
+		}
+		stackKey, stackFile := release.StackFile(release.StackValues{ArchiveBucket: *f.ArchiveBucket.BucketName()})
+		f.addPolicies(scope, props.Settings.Clusters)
+		return f, f.upload(scope, current, awss3deployment.Source_Data(&stackKey, &stackFile, nil))
+	})
+}
+
+// newBucket keeps old versions for ever when keepOldVersions is nil.
+func newBucket(scope cdk.Construct, id string, removal awscdk.RemovalPolicy, keepOldVersions awscdk.Duration) awss3.Bucket {
+	return awss3.NewBucket(scope, jsii.String(id), &awss3.BucketProps{
+		BlockPublicAccess: awss3.BlockPublicAccess_BLOCK_ALL(),
+		Encryption:        awss3.BucketEncryption_S3_MANAGED,
+		EnforceSSL:        jsii.Bool(true),
+		Versioned:         jsii.Bool(true),
+		RemovalPolicy:     removal,
+		LifecycleRules: &[]*awss3.LifecycleRule{{
+			AbortIncompleteMultipartUploadAfter: awscdk.Duration_Days(jsii.Number(7)),
+			NoncurrentVersionExpiration:         keepOldVersions,
+		}},
+	})
+}
+
+// upload copies the release first and the files that point to it second, so that a head node
+// that boots during a deployment never finds a pointer to nothing.
+func (f *NodeFiles) upload(scope cdk.Construct, current *release.Release, stackFile awss3deployment.ISource) error {
+	dir, err := os.MkdirTemp("", "pcacct-release-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // CDK copies an asset as soon as it is used
+	releaseDir, pointersDir := filepath.Join(dir, "release"), filepath.Join(dir, "pointers")
+	for key, content := range current.Files {
+		root := pointersDir
+		if strings.HasPrefix(key, release.ReleasesPrefix) {
+			root = releaseDir
+		}
+		if err := writeFile(filepath.Join(root, filepath.FromSlash(key)), content); err != nil {
+			return fmt.Errorf("cannot stage the node files: %w", err)
+		}
+	}
+
+	logs := newLogGroup(scope, "UploadLog", nil)
+	deploy := func(id string, sources ...awss3deployment.ISource) awss3deployment.BucketDeployment {
+		return awss3deployment.NewBucketDeployment(scope, jsii.String(id), &awss3deployment.BucketDeploymentProps{
+			DestinationBucket: f.Bucket,
+			Sources:           &sources,
+			Prune:             jsii.Bool(false), // running clusters still use older releases
+			LogGroup:          logs,
+		})
+	}
+	// The release's own hash spares CDK reading the programs again.
+	first := deploy("Release", stackFile, awss3deployment.Source_Asset(&releaseDir, &awss3assets.AssetOptions{AssetHash: &current.Hash}))
+	deploy("Pointers", awss3deployment.Source_Asset(&pointersDir, nil)).Node().AddDependency(first)
+	return nil
+}
+
+func writeFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o600)
+}

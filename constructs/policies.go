@@ -1,0 +1,58 @@
+package constructs
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
+	cdk "github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/internal/release"
+	"pcluster-accounting/settings"
+)
+
+// addPolicies stands in for ParallelCluster's S3Access, whose write access means s3:*.
+func (f *NodeFiles) addPolicies(scope cdk.Construct, clusters []settings.Cluster) {
+	f.HeadNodePolicies = map[string]awsiam.ManagedPolicy{}
+	f.ComputeNodePolicies = map[string]awsiam.ManagedPolicy{}
+	for _, cluster := range clusters {
+		name, id := cluster.Name, outputs.ClusterID(cluster.Name)
+		releases, own, archive := release.ReleasesPrefix+"*", release.ClusterPrefix(name)+"*", release.ArchivePrefix(name)+"*"
+		f.HeadNodePolicies[name] = newNodePolicy(scope, id+"HeadNodePolicy",
+			allowObjects(f.Bucket, []string{"s3:GetObject"}, release.EntryKey, release.StackKey, releases, own),
+			allowObjects(f.ArchiveBucket, []string{"s3:GetObject", "s3:PutObject"}, archive),
+			allowListing(f.ArchiveBucket, archive),
+		)
+		// Every user of a compute node can reach its role.
+		f.ComputeNodePolicies[name] = newNodePolicy(scope, id+"ComputeNodePolicy",
+			allowObjects(f.Bucket, []string{"s3:GetObject"}, release.ComputeScriptKey(name)),
+		)
+	}
+}
+
+// newNodePolicy makes a policy whose ARN matches policy/parallelcluster*, as AWS's stock deployer
+// may attach no other. The path does that while the name stays generated, and so never collides.
+func newNodePolicy(scope cdk.Construct, id string, statements ...awsiam.PolicyStatement) awsiam.ManagedPolicy {
+	return awsiam.NewManagedPolicy(scope, jsii.String(id), &awsiam.ManagedPolicyProps{
+		Path:       jsii.String("/parallelcluster/"),
+		Statements: &statements,
+	})
+}
+
+func allow(actions []string, resources ...*string) awsiam.PolicyStatement {
+	return awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: jsii.Strings(actions...), Resources: &resources})
+}
+
+func allowObjects(bucket awss3.IBucket, actions []string, keys ...string) awsiam.PolicyStatement {
+	arns := make([]*string, len(keys))
+	for i, key := range keys {
+		arns[i] = bucket.ArnForObjects(jsii.String(key))
+	}
+	return allow(actions, arns...)
+}
+
+func allowListing(bucket awss3.IBucket, prefixes ...string) awsiam.PolicyStatement {
+	statement := allow([]string{"s3:ListBucket"}, bucket.BucketArn())
+	statement.AddCondition(jsii.String("StringLike"), map[string]any{"s3:prefix": prefixes})
+	return statement
+}

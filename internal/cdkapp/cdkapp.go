@@ -1,0 +1,76 @@
+// Package cdkapp is the CDK program: it finds its inputs, builds the stack and synthesizes it.
+package cdkapp
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/constructs"
+	"pcluster-accounting/internal/project"
+)
+
+// Context holds the feature flags. They are set here so that a cdk.json needs none.
+func Context() map[string]any {
+	return map[string]any{
+		"@aws-cdk/aws-iam:minimizePolicies": true,
+		"@aws-cdk/core:checkSecretUsage":    true,
+		"@aws-cdk/core:explicitStackTags":   true,
+	}
+}
+
+// Run synthesizes the stack for the settings file that PCACCT_SETTINGS names, or else for the
+// current folder's.
+func Run() error {
+	s, err := project.LoadSettings(os.Getenv("PCACCT_SETTINGS"))
+	if err != nil {
+		return err
+	}
+	// The CDK CLI passes the profile's region. Names of services differ in China, and CDK uses
+	// those only for a region that it knows during synthesis.
+	if region := os.Getenv("CDK_DEFAULT_REGION"); s.Region == "" && strings.HasPrefix(region, "cn-") {
+		return fmt.Errorf("a stack in China must name its region: add \"region: %s\" to pcacct.yaml", region)
+	}
+	binaries, err := constructs.ReadNodeBinaries(nodeBinariesDir())
+	if err != nil {
+		return err
+	}
+
+	defer jsii.Close()
+	context := Context()
+	app := awscdk.NewApp(&awscdk.AppProps{Context: &context, Outdir: outdir()})
+	if _, err := constructs.NewStack(app, constructs.StackProps{Settings: s, NodeBinaries: binaries}); err != nil {
+		return err
+	}
+	app.Synth(nil)
+	return nil
+}
+
+// outdir lets the program run without the CDK CLI, when CDK would write to a temporary folder.
+func outdir() *string {
+	if os.Getenv("CDK_OUTDIR") != "" {
+		return nil
+	}
+	return jsii.String("cdk.out")
+}
+
+// nodeBinariesDir is the folder that was named, or else the installed one, or else a checkout's.
+func nodeBinariesDir() string {
+	if dir := os.Getenv("PCACCT_NODE_BINARIES"); dir != "" {
+		return dir
+	}
+	if program, err := os.Executable(); err == nil {
+		if target, err := filepath.EvalSymlinks(program); err == nil {
+			program = target
+		}
+		installed := filepath.Join(filepath.Dir(program), "..", "libexec", "pcacct")
+		if _, err := os.Stat(installed); err == nil {
+			return installed
+		}
+	}
+	return filepath.Join("bin", "node")
+}

@@ -1,0 +1,68 @@
+package stack_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/constructs"
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/settings"
+)
+
+// hostStack is someone else's stack, with CDK's ordinary VPC.
+func hostStack(t *testing.T) (awscdk.Stack, *constructs.Network) {
+	t.Helper()
+	stack := awscdk.NewStack(newApp(t), jsii.String("Host"), nil)
+	vpc := awsec2.NewVpc(stack, jsii.String("Vpc"), nil)
+	private := *vpc.PrivateSubnets()
+	return stack, &constructs.Network{Vpc: vpc, HeadNodeSubnet: private[0], ComputeSubnets: private[:1], DatabaseSubnets: private}
+}
+
+func TestAccountingInSomeoneElsesVpc(t *testing.T) {
+	stack, network := hostStack(t)
+	props := constructs.AccountingProps{Settings: settings.Default(), NodeBinaries: standInBinaries, Network: network}
+	if _, err := constructs.NewAccounting(stack, "Slurm", props); err != nil {
+		t.Fatal(err)
+	}
+	tpl := templateOf(t, awscdk.App_Of(stack), stack)
+	equal(t, "VPCs", len(tpl.ofType("AWS::EC2::VPC")), 1)
+	equal(t, "the VPC's output", tpl.output(outputs.VpcID), "<Vpc>")
+	equal(t, "the client group's VPC", tpl.get(t, "SlurmDatabaseClientGroup").property("VpcId"), "<Vpc>")
+	own := synthesize(t, settings.Default())
+	for name := range own.Outputs {
+		if tpl.output(name) == "" {
+			t.Errorf("output %s is missing", name)
+		}
+	}
+}
+
+func TestConstructorsReturnErrors(t *testing.T) {
+	stack, network := hostStack(t)
+	good, bad := settings.Default(), settings.Default()
+	bad.Network.ComputeZones = 9
+	failure := func(_ any, err error) error { return err }
+	for _, c := range []struct {
+		err  error
+		want string
+	}{
+		{failure(constructs.NewStack(newApp(t), constructs.StackProps{})), "no settings"},
+		{failure(constructs.NewStack(newApp(t), constructs.StackProps{Settings: bad})), "compute_zones"},
+		{failure(constructs.NewNetwork(stack, "A", bad)), "compute_zones"},
+		{failure(constructs.NewNetwork(stack, "Vpc", good)), "already a Construct"},
+		{failure(constructs.NewNetwork(nil, "B", good)), "scope"},
+		{failure(constructs.NewNetwork(newApp(t), "C", good)), "Stack"},
+		{failure(constructs.NewDatabase(stack, "D", constructs.DatabaseProps{Settings: good})), "DatabaseSubnets"},
+		{failure(constructs.NewDatabase(stack, "E", constructs.DatabaseProps{Settings: bad, Network: network})), "compute_zones"},
+		{failure(constructs.NewNodeFiles(stack, "F", constructs.NodeFilesProps{Settings: good})), "no pcacct binary"},
+		{failure(constructs.NewAccounting(stack, "G", constructs.AccountingProps{Settings: good, Network: &constructs.Network{}})), "HeadNodeSubnet"},
+		{failure(constructs.ReadNodeBinaries(t.TempDir())), "make node-binaries"},
+	} {
+		if c.err == nil || !strings.Contains(c.err.Error(), c.want) {
+			t.Errorf("got error %v, want one that mentions %q", c.err, c.want)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package stack_test
+
+import (
+	"net/netip"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/jsii-runtime-go"
+
+	"pcluster-accounting/constructs"
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/settings"
+)
+
+// defaultRoute says where a subnet's traffic to the internet goes.
+func (tpl *template) defaultRoute(t *testing.T, subnet string) string {
+	t.Helper()
+	table := tpl.get(t, subnet+"Routes").property("RouteTableId")
+	for _, id := range tpl.ofType("AWS::EC2::Route") {
+		if route := tpl.get(t, id); route.property("RouteTableId") == table {
+			return route.property("NatGatewayId") + route.property("GatewayId")
+		}
+	}
+	return "nowhere"
+}
+
+func TestNodesArePrivateAndTheDatabaseIsIsolated(t *testing.T) {
+	tpl := synthesize(t, settings.Default())
+	equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkHeadNodeSubnet1>")
+	equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs), "<NetworkComputeSubnet1>")
+	equal(t, "database subnets", tpl.get(t, "DatabaseSubnets").property("SubnetIds"), "[<NetworkDatabaseSubnet1> <NetworkDatabaseSubnet2>]")
+	for subnet, want := range map[string]string{
+		"NetworkPublicSubnet1":   "<NetworkInternetGateway>",
+		"NetworkHeadNodeSubnet1": "<NetworkNatGateway>",
+		"NetworkComputeSubnet1":  "<NetworkNatGateway>",
+		"NetworkDatabaseSubnet1": "nowhere",
+		"NetworkDatabaseSubnet2": "nowhere",
+	} {
+		equal(t, subnet+"'s route", tpl.defaultRoute(t, subnet), want)
+		equal(t, subnet+" gives public addresses", tpl.get(t, subnet).property("MapPublicIpOnLaunch"), "false")
+	}
+	equal(t, "the compute zone", tpl.get(t, "NetworkComputeSubnet1").property("AvailabilityZone"),
+		tpl.get(t, "NetworkHeadNodeSubnet1").property("AvailabilityZone"))
+	vpc := tpl.get(t, "NetworkVpc")
+	equal(t, "DNS, which ParallelCluster needs", vpc.property("EnableDnsSupport")+" "+vpc.property("EnableDnsHostnames"), "true true")
+	for id, service := range map[string]string{"NetworkS3Endpoint": "s3", "NetworkDynamoDbEndpoint": "dynamodb"} {
+		equal(t, id, tpl.get(t, id).property("ServiceName"), "com.amazonaws.<AWS::Region>."+service)
+		equal(t, id+"'s routes", tpl.get(t, id).property("RouteTableIds"), "[<NetworkPrivateRoutes> <NetworkPublicRoutes>]")
+	}
+}
+
+func TestPublicHeadNodeLeavesComputeNodesPrivate(t *testing.T) {
+	tpl := synthesize(t, allOptions())
+	equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkPublicSubnet1>")
+	equal(t, "public addresses", tpl.get(t, "NetworkPublicSubnet1").property("MapPublicIpOnLaunch"), "true")
+	equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs), "<NetworkComputeSubnet1>,<NetworkComputeSubnet2>,<NetworkComputeSubnet3>")
+	equal(t, "the last one's route", tpl.defaultRoute(t, "NetworkComputeSubnet3"), "<NetworkNatGateway>")
+	equal(t, "NAT gateways", len(tpl.ofType("AWS::EC2::NatGateway")), 1)
+}
+
+func TestAddingZonesMovesNoSubnet(t *testing.T) {
+	inZones := func(compute int, zones ...string) *template {
+		s := settings.Default()
+		s.Region, s.Network.Zones, s.Network.ComputeZones = "us-east-1", zones, compute
+		return synthesize(t, s)
+	}
+	two := inZones(1, "us-east-1d", "us-east-1a")
+	four := inZones(4, "us-east-1d", "us-east-1a", "us-east-1b", "us-east-1f")
+	for _, id := range two.ofType("AWS::EC2::Subnet") {
+		equal(t, id, four.Resources[id], two.Resources[id])
+	}
+	equal(t, "the head node's zone", two.get(t, "NetworkHeadNodeSubnet1").property("AvailabilityZone"), "us-east-1d")
+
+	vpc := netip.MustParsePrefix(four.get(t, "NetworkVpc").property("CidrBlock"))
+	var taken []netip.Prefix
+	for _, id := range four.ofType("AWS::EC2::Subnet") {
+		slot := netip.MustParsePrefix(four.get(t, id).property("CidrBlock"))
+		if slot != slot.Masked() || !vpc.Contains(slot.Addr()) {
+			t.Errorf("%s has the range %s in %s", id, slot, vpc)
+		}
+		for _, other := range taken {
+			if slot.Overlaps(other) {
+				t.Errorf("%s overlaps %s", slot, other)
+			}
+		}
+		taken = append(taken, slot)
+	}
+	equal(t, "the last compute slot", four.get(t, "NetworkComputeSubnet4").property("CidrBlock"), "10.0.224.0/19")
+}
+
+func TestNothingIsLookedUpInAKnownAccount(t *testing.T) {
+	app := newApp(t)
+	stack := awscdk.NewStack(app, jsii.String("Host"), &awscdk.StackProps{
+		Env: &awscdk.Environment{Account: jsii.String("123456789012"), Region: jsii.String("us-east-2")},
+	})
+	if _, err := constructs.NewAccounting(stack, "Slurm", constructs.AccountingProps{Settings: settings.Default(), NodeBinaries: standInBinaries}); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "lookups", flat(manifestOf(t, app)["missing"]), "")
+}

@@ -1,0 +1,131 @@
+package stack_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/internal/release"
+	"pcluster-accounting/settings"
+)
+
+func TestBucketsArePrivateVersionedAndTLSOnly(t *testing.T) {
+	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) {
+		for _, name := range []string{"NodeFilesBucket", "NodeFilesArchive"} {
+			bucket := tpl.get(t, name)
+			equal(t, name+" access", bucket.property("PublicAccessBlockConfiguration"),
+				"{BlockPublicAcls=true BlockPublicPolicy=true IgnorePublicAcls=true RestrictPublicBuckets=true}")
+			equal(t, name+" versions", bucket.property("VersioningConfiguration"), "{Status=Enabled}")
+			equal(t, name+" policy", flat(object(tpl.get(t, name+"Policy").Properties["PolicyDocument"])["Statement"]),
+				"[{Action=s3:* Condition={Bool={aws:SecureTransport=false}} Effect=Deny Principal={AWS=*} Resource=[<"+name+".Arn> <"+name+".Arn>/*]}]")
+		}
+	})
+}
+
+func TestNothingCanExpireOrDeleteArchives(t *testing.T) {
+	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) {
+		if rules := tpl.get(t, "NodeFilesArchive").property("LifecycleConfiguration"); strings.Contains(rules, "Expiration") {
+			t.Errorf("archives expire: %s", rules)
+		}
+		for _, id := range slices.Concat(tpl.ofType("AWS::IAM::Policy"), tpl.ofType("AWS::IAM::ManagedPolicy")) {
+			for _, grant := range tpl.get(t, id).grants() {
+				action, _, _ := strings.Cut(grant, " ")
+				if strings.Contains(grant, "<NodeFilesArchive") && !slices.Contains([]string{"s3:GetObject", "s3:PutObject", "s3:ListBucket"}, action) {
+					t.Errorf("%s allows %s", id, grant)
+				}
+			}
+		}
+	})
+}
+
+func TestNodePoliciesAllowNoMoreThanNeeded(t *testing.T) {
+	tpl := synthesize(t, allOptions())
+	want := []string{
+		"s3:GetObject <NodeFilesArchive.Arn>/clusters/gpu-lab/*",
+		"s3:PutObject <NodeFilesArchive.Arn>/clusters/gpu-lab/*",
+		"s3:ListBucket <NodeFilesArchive.Arn> {StringLike={s3:prefix=[clusters/gpu-lab/*]}}",
+		"s3:GetObject <NodeFilesBucket.Arn>/entry.sh",
+		"s3:GetObject <NodeFilesBucket.Arn>/" + release.StackKey,
+		"s3:GetObject <NodeFilesBucket.Arn>/releases/*",
+		"s3:GetObject <NodeFilesBucket.Arn>/clusters/gpu-lab/*",
+		"secretsmanager:GetSecretValue <DatabasePassword>",
+	}
+	slices.Sort(want)
+	equal(t, "head node", tpl.get(t, "NodeFilesGpuLabHeadNodePolicy").grants(), want)
+	equal(t, "compute nodes", tpl.get(t, "NodeFilesGpuLabComputeNodePolicy").grants(),
+		[]string{"s3:GetObject <NodeFilesBucket.Arn>/clusters/gpu-lab/compute-node.sh"})
+	equal(t, "head node output", tpl.output(outputs.HeadNodePolicy("gpu-lab")), "<NodeFilesGpuLabHeadNodePolicy>")
+	equal(t, "compute node output", tpl.output(outputs.ComputeNodePolicy("gpu-lab")), "<NodeFilesGpuLabComputeNodePolicy>")
+}
+
+func TestAStockDeployerMayAttachTheNodePolicies(t *testing.T) {
+	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
+		policies := tpl.ofType("AWS::IAM::ManagedPolicy")
+		equal(t, "policies", len(policies), 2*len(s.Clusters))
+		for _, id := range policies {
+			equal(t, id+"'s path", tpl.get(t, id).property("Path"), "/parallelcluster/")
+		}
+	})
+}
+
+func TestUploadsNeverPruneAndHaveRoomForThePrograms(t *testing.T) {
+	tpl := synthesize(t, settings.Default())
+	for _, name := range []string{"NodeFilesReleaseCustomResource", "NodeFilesPointersCustomResource"} {
+		upload := tpl.get(t, name)
+		equal(t, name, upload.property("DestinationBucketName")+" prune="+upload.property("Prune"), "<NodeFilesBucket> prune=false")
+		equal(t, name+" overrides RetainOnDelete", upload.property("RetainOnDelete"), "")
+	}
+	uploader := tpl.get(t, tpl.ofType("AWS::Lambda::Function")[0])
+	equal(t, "megabytes and seconds", uploader.property("MemorySize")+" "+uploader.property("Timeout"), "1024 900")
+}
+
+func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
+	s, app := allOptions(), newApp(t)
+	tpl := templateOf(t, app, newStack(t, app, s).Stack)
+	first := uploadedFiles(t, *app.Outdir(), tpl.get(t, "NodeFilesReleaseCustomResource"))
+	pointers := tpl.get(t, "NodeFilesPointersCustomResource")
+	second := uploadedFiles(t, *app.Outdir(), pointers)
+	if !slices.ContainsFunc(pointers.DependsOn, func(id string) bool { return unhashed(id) == "NodeFilesReleaseCustomResource" }) {
+		t.Errorf("the pointers wait only for %v", pointers.DependsOn)
+	}
+
+	want, err := release.New(s, standInBinaries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "release", tpl.output(outputs.Release), want.Hash)
+	equal(t, "files, with the stack's own", len(first)+len(second), len(want.Files)+1)
+	for key, content := range want.Files {
+		upload := second
+		if strings.HasPrefix(key, release.ReleasesPrefix) {
+			upload = first
+		}
+		equal(t, key, upload[key], string(content))
+	}
+	if markers := tpl.get(t, "NodeFilesReleaseCustomResource").property("SourceMarkers"); !strings.Contains(markers, "<NodeFilesArchive>") {
+		t.Errorf("nodes are not told the archive bucket: %s", markers)
+	}
+}
+
+// uploadedFiles reads, by key, the staged assets that an upload names.
+func uploadedFiles(t *testing.T, outdir string, upload resource) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, zip := range list(upload.Properties["SourceObjectKeys"]) {
+		dir := filepath.Join(outdir, "asset."+strings.TrimSuffix(flat(zip), ".zip"))
+		err := fs.WalkDir(os.DirFS(dir), ".", func(key string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files[key] = string(readFile(t, filepath.Join(dir, key)))
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return files
+}
