@@ -13,7 +13,7 @@ type Database struct {
 	MinCapacity float64 `json:"min_capacity"`
 	// MaxCapacity is the most Aurora capacity units that a serverless instance scales up to.
 	MaxCapacity float64 `json:"max_capacity"`
-	// InstanceClass, such as db.r6g.large, makes the instances provisioned instead of serverless.
+	// InstanceClass is a provisioned class, such as db.r6g.large. Unset, the instances are serverless.
 	InstanceClass string `json:"instance_class,omitempty"`
 	// Reader adds a standby instance in the second zone.
 	Reader bool `json:"reader,omitempty"`

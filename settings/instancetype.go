@@ -10,7 +10,7 @@ type InstanceType struct {
 	VCPUs int `json:"vcpus"`
 	// MemoryGiB is the memory in GiB.
 	MemoryGiB float64 `json:"memory_gib"`
-	// Architecture is x86_64 or arm64.
+	// Architecture is either x86_64 or arm64.
 	Architecture string `json:"architecture"`
 	// GPUs is the number of NVIDIA GPUs.
 	GPUs int `json:"gpus,omitempty"`

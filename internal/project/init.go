@@ -11,7 +11,7 @@ import (
 	"pcluster-accounting/settings"
 )
 
-//go:generate go run ./schemagen ../../settings starter/pcacct.schema.json
+//go:generate go run ./schemagen ../..
 
 // SchemaFile is the JSON Schema of the settings, which the starter settings point editors to.
 const SchemaFile = "pcacct.schema.json"

@@ -53,7 +53,7 @@ func (b *builder) fill(n *Node, from ast.Node, depth int) {
 	case *ast.MappingKeyNode:
 		b.fill(n, from.Value, depth)
 	case *ast.LiteralNode:
-		b.fillScalar(n, from.Value.Value, false)
+		b.fillScalar(n, b.blockScalar(from), false)
 	default:
 		t := from.GetToken()
 		if t.Type == token.ImplicitNullType {
@@ -64,9 +64,22 @@ func (b *builder) fill(n *Node, from ast.Node, depth int) {
 	}
 }
 
+// blockScalar returns the text under a | or a >. goccy folds a block wrongly when the file ends
+// inside it, so it is always given a last line break, which is taken back here.
+func (b *builder) blockScalar(from *ast.LiteralNode) string {
+	text, last := from.Value.Value, b.line(len(b.lines))
+	if from.Value.Token.Next == nil && strings.TrimSpace(last) != "" {
+		return strings.TrimSuffix(text, "\n")
+	}
+	return text
+}
+
 func (b *builder) fillScalar(n *Node, text string, plain bool) {
 	if b.guessed && !isASCII(text) {
 		b.problems.Errorf(n.Pos, "the file is not UTF-8, so this value cannot be read for certain; save it as UTF-8")
+	}
+	if plain && ambiguous.MatchString(text) {
+		b.problems.Errorf(n.Pos, "YAML readers differ on what this means; put the value in quotes")
 	}
 	// A bare value that ran over several paragraphs is text, and cannot be written bare on one line.
 	n.text, n.plain = text, plain && !strings.Contains(text, "\n")
@@ -118,6 +131,10 @@ func (b *builder) addChild(parent, child *Node, from ast.Node, depth int, flow b
 	parent.Children = append(parent.Children, child)
 	b.entries = append(b.entries, entry{child, depth, flow})
 	b.fill(child, from, depth+1)
+	// goccy takes the keys that follow an empty, unindented item for that item's content.
+	if !flow && child.Kind == Mapping && child.Pos.Line > child.KeyPos.Line && child.Pos.Column <= child.KeyPos.Column {
+		b.problems.Errorf(child.KeyPos, "this has no value; give it one, or remove the line")
+	}
 }
 
 func (b *builder) fillAlias(n *Node, from *ast.AliasNode, depth int) {

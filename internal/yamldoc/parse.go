@@ -8,7 +8,6 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
@@ -31,7 +30,7 @@ func Parse(name string, data []byte) (root *Node, err error) {
 	if err := s.checkCharacters(); err != nil {
 		return nil, err
 	}
-	tokens := lexer.Tokenize(text)
+	tokens := tokenize(strings.TrimSuffix(text, "\n") + "\n")
 	if err := s.checkTokens(tokens); err != nil {
 		return nil, err
 	}

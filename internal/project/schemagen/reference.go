@@ -1,0 +1,56 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+const introduction = `<!-- Generated from the comments in settings/ by make generate. -->
+
+# Settings
+
+` + "`pcacct.yaml`" + ` holds what ParallelCluster has no words for. Every key is optional, and so is the file.
+The CLI and the CDK program read the same one: the file that ` + "`PCACCT_SETTINGS`" + ` names, or else the one
+in the working folder. ` + "`pcacct init`" + ` writes a JSON Schema beside it, for completion in editors.
+
+After a change, run ` + "`cdk deploy`, `pcacct render`" + ` and, for a cluster that exists, ` + "`pcluster update-cluster`" + `.
+`
+
+// reference writes a table for the plain top-level keys, then one for each section.
+func reference(keys []key) []byte {
+	const header = "\n| Key | Default | Meaning |\n|---|---|---|\n"
+	page := bytes.NewBufferString(introduction + header)
+	var sections bytes.Buffer
+	for i, k := range keys {
+		name, nested := strings.CutPrefix(k.path, section(k.path))
+		switch {
+		case nested && name != "":
+			row(&sections, strings.TrimLeft(name, "[]."), k)
+		case i+1 < len(keys) && section(keys[i+1].path) == k.path:
+			fmt.Fprintf(&sections, "\n## %s\n\n%s\n%s", k.path, k.schema.Description, header)
+		default:
+			row(page, k.path, k)
+		}
+	}
+	return append(page.Bytes(), sections.Bytes()...)
+}
+
+func section(path string) string {
+	first, _, _ := strings.Cut(path, ".")
+	return strings.TrimSuffix(first, "[]")
+}
+
+func row(to *bytes.Buffer, name string, k key) {
+	value := ""
+	if k.schema.Default != nil {
+		value = fmt.Sprintf("`%v`", k.schema.Default)
+	}
+	// A description starts with the key's own name, which the first column already gives.
+	_, meaning, _ := strings.Cut(strings.TrimPrefix(k.schema.Description, "`"), "`")
+	meaning = strings.TrimPrefix(strings.TrimLeft(meaning, ", "), "is ")
+	if meaning != "" {
+		meaning = strings.ToUpper(meaning[:1]) + meaning[1:]
+	}
+	fmt.Fprintf(to, "| `%s` | %s | %s |\n", name, value, strings.ReplaceAll(meaning, "|", `\|`))
+}
