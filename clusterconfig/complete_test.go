@@ -88,7 +88,7 @@ func TestNetwork(t *testing.T) {
 		"foreign subnet":  {base: base{queue: "Networking: {SubnetIds: [subnet-12345678]}"}, values: values{subnets: "subnet-12345678"}, warning: "not one of the stack's subnets"},
 		"placeholder":     {base: base{queue: `Networking: {SubnetIds: ["${SUBNET}"]}`, top: "Region: ${REGION}"}, values: values{subnets: "${SUBNET}", "Region": "${REGION}"}},
 		"other region":    {base: base{top: "Region: us-west-2"}, err: "it must be eu-west-1"},
-		"login nodes":     {base: base{top: "LoginNodes: {Pools: [{Name: a}]}"}, values: values{"LoginNodes.Pools": "a subnet-00000000000000000"}},
+		"login nodes":     {base: base{top: "LoginNodes: {Pools: [{Name: a}]}"}, values: values{"LoginNodes.Pools": "a subnet-00000000000000000"}, warning: "nobody can log in"},
 		"SSH closed":      {values: values{ssh: nobody}},
 		"SSH named":       {settings: "network: {ssh_from: 192.0.2.0/24}", values: values{ssh: "192.0.2.0/24"}},
 		"SSH in the base": {base: base{head: "Ssh: {KeyName: k, AllowedIps: 192.0.2.0/24}"}, values: values{ssh: "192.0.2.0/24"}},

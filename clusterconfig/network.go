@@ -92,8 +92,16 @@ func (r *renderer) restrictSSH() {
 		r.require(ssh, "AllowedIps", from, "remove this line, or change network.ssh_from in pcacct.yaml")
 		return
 	}
-	if key := ssh.Get("KeyName"); key != nil && ssh.Get("AllowedIps").IsNull() && head.Get("Networking", "SecurityGroups") == nil {
+	if !ssh.Get("AllowedIps").IsNull() {
+		return
+	}
+	ssh.Set("AllowedIps", yamldoc.String(nobody))
+	if key := ssh.Get("KeyName"); key != nil && head.Get("Networking", "SecurityGroups") == nil {
 		r.problems.Warnf(key.Position(), "no range is named for SSH, so the port stays closed and this key works only through Session Manager; add AllowedIps to open it")
 	}
-	fill(ssh, "AllowedIps", yamldoc.String(nobody))
+	for _, pool := range r.config.Get("LoginNodes", "Pools").Items() {
+		if pool.Get("Ssh", "AllowedIps") == nil && pool.Get("Networking", "SecurityGroups") == nil {
+			r.problems.Warnf(pool.Position(), "login nodes take the head node's SSH range, and none is named, so nobody can log in; set network.ssh_from in pcacct.yaml")
+		}
+	}
 }
