@@ -35,14 +35,21 @@ func Run() error {
 	if region := os.Getenv("CDK_DEFAULT_REGION"); s.Region == "" && strings.HasPrefix(region, "cn-") {
 		return fmt.Errorf("a stack in China must name its region: add \"region: %s\" to pcacct.yaml", region)
 	}
-	binaries, err := constructs.ReadNodeBinaries(nodeBinariesDir())
+	program, _ := os.Executable() // when it is unknown, the program counts as not installed
+	binaries, err := constructs.ReadNodeBinaries(nodeBinariesDir(program))
 	if err != nil {
 		return err
 	}
 
 	defer jsii.Close()
 	context := Context()
-	app := awscdk.NewApp(&awscdk.AppProps{Context: &context, Outdir: outdir()})
+	app := awscdk.NewApp(&awscdk.AppProps{
+		Context: &context,
+		Outdir:  outdir(),
+		// Both cost time. Nothing reads the tree, and a trace from Node holds no line of Go.
+		TreeMetadata: jsii.Bool(false),
+		StackTraces:  jsii.Bool(false),
+	})
 	if _, err := constructs.NewStack(app, constructs.StackProps{Settings: s, NodeBinaries: binaries}); err != nil {
 		return err
 	}
@@ -59,14 +66,11 @@ func outdir() *string {
 }
 
 // nodeBinariesDir is the folder that was named, or else the installed one, or else a checkout's.
-func nodeBinariesDir() string {
+func nodeBinariesDir(program string) string {
 	if dir := os.Getenv("PCACCT_NODE_BINARIES"); dir != "" {
 		return dir
 	}
-	if program, err := os.Executable(); err == nil {
-		if target, err := filepath.EvalSymlinks(program); err == nil {
-			program = target
-		}
+	if program, err := filepath.EvalSymlinks(program); err == nil {
 		installed := filepath.Join(filepath.Dir(program), "..", "libexec", "pcacct")
 		if _, err := os.Stat(installed); err == nil {
 			return installed

@@ -1,7 +1,6 @@
 package stack_test
 
 import (
-	"crypto/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,16 +9,13 @@ import (
 )
 
 // BenchmarkSynthesis runs the CDK program and an empty CDK app in turn, as whole processes, with
-// CDK's own validator off for both. Each run stages node programs of a realistic size afresh.
+// CDK's own validator off for both. Each run stages the real node programs afresh.
 func BenchmarkSynthesis(b *testing.B) {
-	dir := b.TempDir()
-	program := make([]byte, 30<<20)
-	for _, arch := range []string{"amd64", "arm64"} {
-		_, _ = rand.Read(program) // never fails
-		if err := os.WriteFile(filepath.Join(dir, "pcacct-linux-"+arch), program, 0o600); err != nil {
-			b.Fatal(err)
-		}
+	dir, err := filepath.Abs("../../bin/node")
+	if err != nil {
+		b.Fatal(err)
 	}
+	run(b, exec.CommandContext(b.Context(), "make", "-C", "../..", "node-binaries"))
 	ours, empty := buildProgram(b, "../.."), buildProgram(b, "./testdata/emptyapp")
 	cpuTime(b, ours, dir) // fills jsii's package cache
 
@@ -37,9 +33,7 @@ func BenchmarkSynthesis(b *testing.B) {
 func buildProgram(b *testing.B, source string) string {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "app")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", path, source).CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	run(b, exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", path, source))
 	return path
 }
 
@@ -49,8 +43,13 @@ func cpuTime(b *testing.B, program, binaries string) time.Duration {
 	cmd := exec.CommandContext(b.Context(), program)
 	cmd.Dir = b.TempDir()
 	cmd.Env = append(os.Environ(), "CDK_VALIDATION=false", "CDK_OUTDIR=cdk.out", "PCACCT_SETTINGS=", "PCACCT_NODE_BINARIES="+binaries)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	run(b, cmd)
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+func run(b *testing.B, cmd *exec.Cmd) {
+	b.Helper()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
 }

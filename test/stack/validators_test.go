@@ -1,7 +1,6 @@
 package stack_test
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -67,13 +66,17 @@ func nagFindings(t *testing.T, s *settings.Settings) []finding {
 	stack := newStack(t, app, s).Stack
 	awscdk.Aspects_Of(app).Add(cdknag.NewAwsSolutionsChecks(&cdknag.NagPackProps{Reports: jsii.Bool(false)}), nil)
 	var findings []finding
-	for _, message := range *app.Synth(nil).GetStackArtifact(stack.ArtifactId()).Messages() {
-		f := finding{text: fmt.Sprint(message.Entry.Data)}
-		f.path = strings.TrimPrefix(strings.TrimPrefix(*message.Id, "/"+s.Stack+"/"), "Default/")
-		if match := nagRule.FindStringSubmatch(f.text); match != nil {
-			f.rule = match[1]
+	for path, entries := range readJSON(t, filepath.Join(*app.Synth(nil).Directory(), *stack.ArtifactId()+".metadata.json")) {
+		for _, entry := range list(entries) {
+			if kind := object(entry)["type"]; kind != "aws:cdk:error" && kind != "aws:cdk:warning" {
+				continue
+			}
+			f := finding{path: strings.TrimPrefix(strings.TrimPrefix(path, "/"+s.Stack+"/"), "Default/"), text: flat(object(entry)["data"])}
+			if match := nagRule.FindStringSubmatch(f.text); match != nil {
+				f.rule = match[1]
+			}
+			findings = append(findings, f)
 		}
-		findings = append(findings, f)
 	}
 	return findings
 }
