@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -70,14 +71,20 @@ func (s *source) at(t *token.Token) problem.Position {
 	return s.position(t.Position.Line, t.Position.Column)
 }
 
+// noBreakSpace finds one where YAML needs a space: in the indentation, or after a dash or a key.
+var noBreakSpace = regexp.MustCompile(`^([ -]*(?:[\w.-]+:)?)\x{a0}`)
+
 func (s *source) checkCharacters() error {
 	for i, line := range s.lines {
 		if at := strings.IndexFunc(line, func(r rune) bool { return !allowed(r) }); at >= 0 {
 			r, _ := utf8.DecodeRuneInString(line[at:])
 			return problem.At(s.position(i+1, utf8.RuneCountInString(line[:at])+1), "YAML does not allow the character %U; remove it, and save the file as plain text", r)
 		}
-		if rest := strings.TrimLeft(line, " "); strings.HasPrefix(rest, "\u00a0") {
-			return problem.At(s.position(i+1, len(line)-len(rest)+1), "this line is indented with no-break spaces, as pasting from a web page leaves; retype them as spaces")
+		if lead := noBreakSpace.FindStringSubmatch(line); lead != nil {
+			return problem.At(s.position(i+1, len(lead[1])+1), "this is a no-break space, as pasting from a web page leaves; retype it as a plain space")
+		}
+		if strings.HasPrefix(line, "```") {
+			return problem.At(s.position(i+1, 1), "this is a Markdown fence, copied with the text; remove the line")
 		}
 	}
 	return nil

@@ -112,7 +112,9 @@ var hostile = map[string]struct{ text, want string }{
 func TestRefusalsNameTheCauseAndThePlace(t *testing.T) {
 	cases := map[string]struct{ text, want string }{
 		"tab":             {"a:\n\tb: 1\n", "f.yaml:2:1: this line is indented with a tab"},
-		"no-break space":  {"a:\n\u00a0\u00a0b: 1\n", "f.yaml:2:1: this line is indented with no-break spaces"},
+		"no-break space":  {"a:\n\u00a0\u00a0b: 1\n", "f.yaml:2:1: this is a no-break space"},
+		"after a key":     {"a:\n  b:\u00a01\n", "f.yaml:2:5: this is a no-break space"},
+		"fence":           {"```yaml\na: 1\n```\n", "f.yaml:1:1: this is a Markdown fence"},
 		"duplicate":       {"# c\r\na: 1\r\n# c\r\n\"a\": 2\r\n", "f.yaml:4:1: duplicate key a: line 2"},
 		"merge key":       {"a: &x {k: 1}\nb:\n  <<: *x\n", "f.yaml:3:3: ParallelCluster refuses merge keys"},
 		"second document": {"a: 1\n---\nb: 2\n", "f.yaml:2:1: a second document"},
