@@ -2,24 +2,12 @@ package clusterconfig
 
 import (
 	"pcluster-accounting/internal/instancetypes"
-	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/yamldoc"
 )
 
 func (r *renderer) instanceType(name *yamldoc.Node) (instancetypes.Type, bool) {
 	return instancetypes.Find(name.Text(), r.settings)
-}
-
-// knownTypes returns those of the resource's instance types that we have figures for.
-func (r *renderer) knownTypes(resource pcluster.Resource) []instancetypes.Type {
-	var types []instancetypes.Type
-	for _, name := range resource.InstanceTypes() {
-		if t, ok := r.instanceType(name); ok {
-			types = append(types, t)
-		}
-	}
-	return types
 }
 
 // checkInstanceTypes warns of each type that we cannot size a head node or name a GPU from.

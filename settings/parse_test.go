@@ -56,7 +56,7 @@ func TestEachMistakeHasOneMessage(t *testing.T) {
 		"stack: my_stack":                `pcacct.yaml:1:8: stack is "my_stack"`,
 		"stack: HPC":                     "both called hpc",
 		"region: Ohio":                   "such as eu-west-1",
-		"netwrok: {}":                    "did you mean network?",
+		"netwerk: {}":                    "did you mean network?",
 		"- a":                            "the file is a list",
 		"network: {cidr: 10.0.0.0/24}":   "size /16",
 		"network: {zones: [us-east-1a]}": "two zones",
