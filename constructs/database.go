@@ -186,17 +186,15 @@ func mysqlVersion(aurora string) string {
 	return major + "." + minor
 }
 
-// clusterIdentifier turns a stack's name into a short one that RDS accepts: lower case, with no
-// hyphen doubled or at the end. A name that had to change gets a hash, to stay unique.
+// clusterIdentifier turns a stack's name into the short, lower-case one that RDS needs. A name that
+// had to change gets a hash, to stay unique.
 func clusterIdentifier(stack string) string {
 	const longest = 30
-	tidy := func(name string) string {
-		return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' }), "-")
-	}
-	if stack == tidy(stack) && len(stack) <= longest {
-		return stack
+	name := strings.ToLower(stack)
+	if name == stack && len(name) <= longest {
+		return name
 	}
 	hash := sha256.Sum256([]byte(stack))
 	suffix := fmt.Sprintf("-%x", hash[:3])
-	return tidy(stack[:min(len(stack), longest-len(suffix))]) + suffix
+	return strings.TrimSuffix(name[:min(len(name), longest-len(suffix))], "-") + suffix
 }

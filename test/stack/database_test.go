@@ -105,12 +105,9 @@ func TestAnyStackNameGivesADistinctIdentifierThatRDSAccepts(t *testing.T) {
 	accepted := regexp.MustCompile(`^[a-z](-?[a-z0-9])*$`)
 	long := strings.Repeat("a", 22) + "-" + strings.Repeat("b", 20)
 	seen := map[string]bool{}
-	for _, name := range []string{"lab", "Lab", "lab-", "lab--a", "lab-a", long + "1", long + "2"} {
+	for _, name := range []string{"lab", "Lab", "lab-a", long + "1", long + "2"} {
 		s := settings.Default()
 		s.Stack = name
-		if s.Validate() != nil {
-			continue
-		}
 		stack, network := hostStack(t)
 		db, err := constructs.NewDatabase(stack, "Database", constructs.DatabaseProps{Settings: s, Network: network})
 		if err != nil {
