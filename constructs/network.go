@@ -52,7 +52,7 @@ func NewNetwork(scope cdk.Construct, id string, s *settings.Settings) (*Network,
 		if err != nil {
 			return nil, fmt.Errorf("network.cidr: %w", err)
 		}
-		b := vpcBuilder{scope: scope, settings: s.Network, cidr: cidr}
+		b := vpcBuilder{scope: scope, settings: s.Network, cidr: cidr, zones: zones(s.Network), stack: s.Stack}
 		return b.build(), nil
 	})
 }
@@ -63,6 +63,8 @@ type vpcBuilder struct {
 	scope    cdk.Construct
 	settings settings.Network
 	cidr     netip.Prefix
+	zones    []*string
+	stack    string
 	vpcID    *string
 }
 
@@ -75,13 +77,12 @@ func (b *vpcBuilder) build() *Network {
 	}).Ref()
 	private, isolated := b.routeTable("PrivateRoutes"), b.routeTable("DatabaseRoutes")
 
-	n := &Network{HeadNodeSubnet: b.subnet(headNodeTier, 0, private)}
+	n := &Network{HeadNodeSubnet: b.subnet(headNodeTier, 0, private), DatabaseZones: b.zones[:2]}
 	for zone := range b.settings.ComputeZones {
 		n.ComputeSubnets = append(n.ComputeSubnets, b.subnet(computeTier, zone, private))
 	}
-	for zone := range 2 {
+	for zone := range n.DatabaseZones {
 		n.DatabaseSubnets = append(n.DatabaseSubnets, b.subnet(databaseTier, zone, isolated))
-		n.DatabaseZones = append(n.DatabaseZones, b.zone(zone))
 	}
 	n.Vpc = awsec2.Vpc_FromVpcAttributes(b.scope, jsii.String("VpcReference"), &awsec2.VpcAttributes{
 		VpcId:             b.vpcID,
@@ -143,7 +144,7 @@ func (b *vpcBuilder) subnet(t tier, zone int, routeTable *string) awsec2.ISubnet
 	cidr := jsii.String(t.slot(b.cidr, zone))
 	subnet := awsec2.NewCfnSubnet(b.scope, jsii.String(id), &awsec2.CfnSubnetProps{
 		VpcId:               b.vpcID,
-		AvailabilityZone:    b.zone(zone),
+		AvailabilityZone:    b.zones[zone],
 		CidrBlock:           cidr,
 		MapPublicIpOnLaunch: t == publicTier && b.settings.PublicHeadNode,
 		Tags:                b.nameTag(id),
@@ -152,7 +153,7 @@ func (b *vpcBuilder) subnet(t tier, zone int, routeTable *string) awsec2.ISubnet
 		SubnetId: subnet.Ref(), RouteTableId: routeTable,
 	})
 	return awsec2.Subnet_FromSubnetAttributes(b.scope, jsii.String(id+"Reference"), &awsec2.SubnetAttributes{
-		SubnetId: subnet.Ref(), AvailabilityZone: b.zone(zone), Ipv4CidrBlock: cidr, RouteTableId: routeTable,
+		SubnetId: subnet.Ref(), AvailabilityZone: b.zones[zone], Ipv4CidrBlock: cidr, RouteTableId: routeTable,
 	})
 }
 
@@ -160,16 +161,17 @@ func (b *vpcBuilder) routeTable(id string) *string {
 	return awsec2.NewCfnRouteTable(b.scope, jsii.String(id), &awsec2.CfnRouteTableProps{VpcId: b.vpcID, Tags: b.nameTag(id)}).Ref()
 }
 
-// zone never asks the stack for its zones: with an account and a region, that is a lookup.
-func (b *vpcBuilder) zone(index int) *string {
-	if len(b.settings.Zones) > 0 {
-		return jsii.String(b.settings.Zones[index])
+// zones never asks the stack for its zones: with an account and a region, that is a lookup.
+func zones(n settings.Network) []*string {
+	if len(n.Zones) > 0 {
+		return *jsii.Strings(n.Zones...)
 	}
-	return awscdk.Fn_Select(jsii.Number(index), awscdk.Fn_GetAzs(nil))
+	all := awscdk.Fn_GetAzs(nil)
+	return []*string{awscdk.Fn_Select(jsii.Number(0), all), awscdk.Fn_Select(jsii.Number(1), all)}
 }
 
 func (b *vpcBuilder) nameTag(id string) *[]*awscdk.CfnTag {
-	return &[]*awscdk.CfnTag{{Key: jsii.String("Name"), Value: jsii.String(*awscdk.Stack_Of(b.scope).StackName() + "/" + id)}}
+	return &[]*awscdk.CfnTag{{Key: jsii.String("Name"), Value: jsii.String(b.stack + "/" + id)}}
 }
 
 func subnetIDs(subnets []awsec2.ISubnet) []*string {
