@@ -109,7 +109,7 @@ var (
 	safeBare = regexp.MustCompile(`^([A-Za-z/]|[0-9.]+/)([A-Za-z0-9_./,@+=*-]|:[A-Za-z0-9_/:]*[A-Za-z0-9_/]| [A-Za-z0-9])*$`)
 	keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 	// syntax is what may stand bare between brackets, or in the middle of a line, but not everywhere in a block.
-	syntax = regexp.MustCompile(`^[-?]( |$)|^---|^\.\.\.|^[%@` + "`" + `|>&*!#,]|:( |$)| #|\t`)
+	syntax = regexp.MustCompile(`^[-?]( |$)|^---|^\.\.\.|^[%@` + "`" + `|>&*!#,]|:( |$)| #|[\t\x{feff}]`)
 )
 
 // spell writes what was bare as it was, and quotes any other text unless that is surely needless.

@@ -24,6 +24,7 @@ func normalize(data []byte) (text string, guessed bool) {
 	}
 	decoded, _ := from.NewDecoder().Bytes(data) // these decoders substitute, and never fail
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	text = strings.TrimLeft(text, "\ufeff")          // each conversion may have added one
 	return strings.TrimSuffix(text, "\x1a"), guessed // DOS editors end a file with Ctrl-Z
 }
 
