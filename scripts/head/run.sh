@@ -6,7 +6,7 @@
 set -euo pipefail
 
 release=$(dirname "$(dirname "$(readlink -f "$0")")")
-export PCACCT_EVENT=$1 PCACCT_FILES_BUCKET=$2 PCACCT_CLUSTER=$3 PCACCT_RELEASE_DIR=$release
+export PCACCT_EVENT=$1 PCACCT_FILES_BUCKET=$2 PCACCT_CLUSTER=$3 PCACCT_STACK_FILE=$4 PCACCT_RELEASE_DIR=$release
 # shellcheck source=SCRIPTDIR/../lib/basics.sh
 source "$release/lib/basics.sh"
 
@@ -33,7 +33,7 @@ run_steps() {
 guard_name
 set -a
 # shellcheck source=/dev/null
-source "$4"
+source "$PCACCT_STACK_FILE"
 # shellcheck source=/dev/null
 source "$release/clusters/$PCACCT_CLUSTER.env"
 set +a
