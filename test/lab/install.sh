@@ -37,8 +37,7 @@ build_tree() {
 	mv "$tree.partial" "$tree"
 }
 
-[[ $(uname) == Linux ]] || cannot_run "it needs Linux"
-((EUID == 0)) || cannot_run "it needs root"
+unshare --mount --pid --net --fork true 2>/dev/null || cannot_run "it needs Linux, and root with the right to make namespaces"
 mkdir -p "$cache"
 exec 9>"$cache/install.lock"
 flock 9

@@ -1,0 +1,75 @@
+//go:build lab
+
+package lab
+
+import (
+	"runtime"
+	"strings"
+
+	"pcluster-accounting/internal/release"
+	"pcluster-accounting/settings"
+)
+
+// A lab's AWS. The aws command keeps the object KEY of a bucket in the file /srv/s3/BUCKET/KEY.
+const (
+	Region        = "eu-west-1"
+	FilesBucket   = "lab-node-files"
+	ArchiveBucket = "lab-archives"
+
+	awsAddress = "127.0.0.1:4566"
+)
+
+// awsEnvironment is given to every process in a lab.
+var awsEnvironment = []string{
+	"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://" + awsAddress,
+	"AWS_ACCESS_KEY_ID=lab", "AWS_SECRET_ACCESS_KEY=lab",
+}
+
+// Deploy does what cdk deploy and pcacct render would for this pcacct.yaml. It changes nothing on the head node.
+func (l *Lab) Deploy(settingsFile string) {
+	l.t.Helper()
+	s, err := settings.Parse("pcacct.yaml", []byte(settingsFile))
+	l.check(err)
+	l.settings = s
+	r, err := release.New(s, map[string][]byte{runtime.GOARCH: binary(l.t)})
+	l.check(err)
+	key, content := release.StackFile(release.StackValues{ArchiveBucket: ArchiveBucket})
+	r.Files[key] = []byte(content)
+	root := l.As("root")
+	for key, content := range r.Files {
+		root.WriteFile("/srv/s3/"+FilesBucket+"/"+key, string(content))
+	}
+	read, name := "get-object "+FilesBucket+"/", l.Cluster().Name
+	root.WriteFile("/run/lab/s3-grants", strings.Join([]string{
+		read + release.EntryKey, read + release.StackKey, read + release.ReleasesPrefix + "*", read + release.ClusterPrefix(name) + "*",
+		"*-object " + ArchiveBucket + "/" + release.ArchivePrefix(name) + "*", "",
+	}, "\n"))
+	l.render(r.Hash)
+}
+
+// Archive returns the folder that holds the cluster's part of the archive bucket.
+func (l *Lab) Archive() string {
+	return "/srv/s3/" + ArchiveBucket + "/" + strings.TrimSuffix(release.ArchivePrefix(l.Cluster().Name), "/")
+}
+
+// CutOffS3 makes the aws command fail to reach S3, until the function returned is called.
+func (l *Lab) CutOffS3() (restore func()) {
+	l.t.Helper()
+	return l.fault("/run/lab/s3-unreachable", "")
+}
+
+// TruncateS3 makes the aws command silently transfer half of each object whose key matches a
+// regular expression, until the function returned is called.
+func (l *Lab) TruncateS3(keys string) (restore func()) {
+	l.t.Helper()
+	return l.fault("/run/lab/s3-truncated", keys+"\n")
+}
+
+func (l *Lab) fault(file, content string) (restore func()) {
+	l.t.Helper()
+	root := l.As("root")
+	root.WriteFile(file, content)
+	restore = func() { root.Run(`rm -f "$1"`, file) }
+	l.t.Cleanup(restore)
+	return restore
+}

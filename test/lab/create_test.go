@@ -1,0 +1,98 @@
+//go:build lab
+
+package lab_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"pcluster-accounting/test/lab"
+)
+
+func TestNewCluster(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
+		l := lab.Start(t, lab.Options{Slurm: slurm})
+
+		t.Run("GPU jobs are accounted, plain and typed", func(t *testing.T) { gpusAreAccounted(t, l.In(t)) })
+		t.Run("every kind of record is archived and then purged", func(t *testing.T) {
+			for kind, months := range map[string]string{"Job": "24", "Step": "6", "Event": "12", "Resv": "24", "Suspend": "24", "TXN": "24", "Usage": "24"} {
+				equal(t, kind, dbdSetting(l.In(t), "Purge"+kind+"After"), months+" months*")
+			}
+			equal(t, "the archive folder", l.In(t).Run(`stat -c '%U %a' "$1"`, dbdSetting(l.In(t), "ArchiveDir")), "slurm 700")
+		})
+		t.Run("any user can run pcacct on the settings", func(t *testing.T) {
+			l.In(t).As("alice").Run("PATH=/usr/bin pcacct validate --settings /etc/pcacct/pcacct.yaml")
+		})
+		t.Run("systemd accepts the units", func(t *testing.T) {
+			equal(t, "complaints", l.In(t).Run("cd /etc/systemd/system; systemd-analyze verify --man=no pcacct-* slurmdbd.service 2>&1"), "")
+		})
+		t.Run("a second run changes no file and restarts nothing", func(t *testing.T) {
+			l := l.In(t)
+			before := footprint(l)
+			for _, hook := range []lab.Hook{lab.OnNodeStart, lab.OnNodeConfigured, lab.OnNodeUpdated} {
+				succeeds(t, l.RunHook(hook))
+			}
+			equal(t, "files and starts", footprint(l), before)
+		})
+		t.Run("only the update hook applies a changed setting", func(t *testing.T) { updateApplies(t, l.In(t)) })
+		t.Run("slurmdbd comes back after a crash", func(t *testing.T) {
+			l := l.In(t)
+			l.Run(`pid=$(pgrep -x slurmdbd); kill -KILL "$pid"; tail --pid="$pid" -s 0.1 -f /dev/null`)
+			l.AwaitDaemon(lab.Slurmdbd)
+		})
+	})
+}
+
+func gpusAreAccounted(t *testing.T, l *lab.Lab) {
+	user := l.As("ec2-user")
+	for _, id := range []string{user.Submit("--gres=gpu:1", "--wrap=sleep 2"), user.Submit("--gres=gpu:a10g:1", "--wrap=sleep 2")} {
+		l.AwaitJob(id, "COMPLETED")
+		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1", "gres/gpu:a10g=1")
+	}
+	seconds := l.Run(`sacct -a -nPX -o ElapsedRaw | awk '{ sum += $1 } END { print sum }'`)
+	l.Roll(time.Now().Add(-time.Hour).Truncate(time.Hour), time.Now().Add(time.Hour).Truncate(time.Hour))
+	for _, tres := range []string{"gres/gpu", "gres/gpu:a10g"} {
+		used := l.Run(`sreport -nP -t seconds --tres="$1" cluster UserUtilizationByAccount start=now-2hours end=now+2hours format=Login,Used`, tres)
+		equal(t, "sreport's "+tres, used, "ec2-user|"+seconds)
+	}
+}
+
+func updateApplies(t *testing.T, l *lab.Lab) {
+	const ownLine = "# mine\nDebugLevel=verbose"
+	l.Run(`echo "$1" >>/opt/slurm/etc/slurmdbd.conf`, ownLine)
+	changed := cluster("retention: {steps: 90 days, events: forever, jobs: 36 months}", "logs: {keep: 9, size: 1G}")
+	l.Deploy(changed)
+	equal(t, "steps after the deployment", dbdSetting(l, "PurgeStepAfter"), "6 months*")
+
+	said := l.MustUpdate(changed)
+	equal(t, "steps", dbdSetting(l, "PurgeStepAfter"), "90 days*")
+	equal(t, "events", dbdSetting(l, "PurgeEventAfter"), "NONE")
+	equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "36 months*")
+	contains(t, said, "PurgeStepAfter is shortened from 6months to 90days. Take a database snapshot first")
+	if count := strings.Count(said, "snapshot"); count != 1 {
+		t.Errorf("one period was shortened, but the hook warned of %d:\n%s", count, said)
+	}
+	contains(t, l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), ownLine)
+	contains(t, l.ReadFile("/etc/logrotate.d/parallelcluster_slurmctld_log_rotation"), "rotate 9\n", "size 1G\n")
+	contains(t, l.ReadFile("/etc/pcacct/pcacct.yaml"), "90 days")
+}
+
+func TestNameGuard(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct{ stack, remove, cause string }{
+		"a name that is not declared": {stack: "hpc-copy", cause: "this cluster is named hpc-copy, but its file was rendered for hpc"},
+		"another cluster's name":      {stack: "other", cause: "pcacct render other"},
+		"a cluster never deployed":    {remove: "clusters/hpc/current", cause: "Check that pcacct.yaml declares the cluster hpc"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := lab.Boot(t, lab.Options{Settings: "clusters: [{name: hpc}, {name: other}]", StackName: test.stack})
+			if test.remove != "" {
+				l.Run(`rm "$1"`, "/srv/s3/"+lab.FilesBucket+"/"+test.remove)
+			}
+			failsWith(t, l.Create(), test.cause)
+			equal(t, "services started", l.Run("cat /var/log/lab/starts"), "munge.service\nmariadb.service")
+		})
+	}
+}

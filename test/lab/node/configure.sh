@@ -1,0 +1,39 @@
+#!/bin/bash
+# Does what ParallelCluster does between OnNodeStart and OnNodeConfigured, in its order:
+# configure.sh CLUSTER DATABASE
+set -euo pipefail
+[[ $0 == /lab/* ]] || { echo "configure.sh runs only inside a lab" >&2 && exit 1; }
+readonly cluster=$1 database=$2
+cd /opt/slurm/etc
+
+await() { timeout 120 bash -c "until $1; do sleep 0.1; done" &>/dev/null || { echo "timed out: $1" >&2 && exit 1; }; }
+await_port() { await "ss -Hltn 'sport = :$1' | grep -q ."; }
+
+printf '%s\n' AuthType=auth/munge LogFile=/var/log/slurmdbd.log DbdPort=6819 SlurmUser=slurm \
+	StorageType=accounting_storage/mysql 'include slurm_parallelcluster_slurmdbd.conf' >slurmdbd.conf
+printf '%s\n' DbdHost=head StorageHost=db StoragePort=3306 "StorageLoc=$database" \
+	StorageUser=clusteradmin StoragePass=LabPassword1 >slurm_parallelcluster_slurmdbd.conf
+# MySQL's client library, which ParallelCluster has, starts TLS unasked. Debian's needs to be given a CA.
+[[ ! -f /etc/mysql/tls/ca.pem ]] || echo StorageParameters=SSL_CA=/etc/mysql/tls/ca.pem >>slurm_parallelcluster_slurmdbd.conf
+chown slurm: ./*slurmdbd.conf
+chmod 600 ./*slurmdbd.conf
+
+{ echo "ClusterName=$cluster" && cat /lab/slurm.conf; } >slurm.conf
+printf '%s\n' 'SlurmctldHost=head(127.0.0.1)' SelectTypeParameters=CR_CPU JobAcctGatherType=jobacct_gather/linux \
+	AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=head AccountingStoragePort=6819 \
+	'NodeName=gpu-st-g5-1 NodeAddr=127.0.0.1 CPUs=48 RealMemory=186777 Gres=gpu:a10g:4 Feature=static,g5.12xlarge,g5,gpu' \
+	'PartitionName=gpu Nodes=gpu-st-g5-1 Default=YES MaxTime=INFINITE State=UP' >slurm_parallelcluster.conf
+echo 'NodeName=gpu-st-g5-1 Name=gpu Type=a10g File=/dev/nvidia[0-3]' >gres.conf
+if [[ $(slurmd -V) == *" 22."* ]]; then echo CgroupPlugin=cgroup/v1; else echo CgroupPlugin=disabled; fi >cgroup.conf
+
+systemctl start slurmdbd
+await_port 6819
+{
+	sacctmgr -i add cluster "$cluster"
+	sacctmgr -i add account pcdefault Cluster="$cluster" Description="ParallelCluster default account" Organization=none
+	sacctmgr -i add user slurm,ec2-user Account=pcdefault AdminLevel=Admin
+} >/dev/null
+systemctl start slurmctld
+await_port 6820
+systemctl start slurmd
+await 'sinfo -h -n gpu-st-g5-1 -o %T | grep -qx idle'

@@ -1,0 +1,80 @@
+//go:build lab
+
+package lab_test
+
+import (
+	"strings"
+	"testing"
+
+	"pcluster-accounting/test/lab"
+)
+
+const schedulerLog = `  SlurmSettings:
+    CustomSlurmSettings:
+      - SlurmSchedLogFile: /var/spool/slurm.state/sched.log
+      - SlurmSchedLogLevel: "1"
+`
+
+func TestLogRotation(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string]lab.Options{
+		"a file for each rule":    {Slurm: lab.Slurm24, Settings: cluster("logs: {keep: 2, compute_nodes: true}")},
+		"one file for every rule": {Slurm: lab.Slurm22, Settings: cluster("logs: {keep: 2, compute_nodes: true}", "pcluster_version: 3.6.1")},
+		"no rules":                {Slurm: lab.Slurm24, Settings: cluster("logs: {keep: 2}"), Base: "Monitoring: {Logs: {Rotation: {Enabled: false}}}\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			options.Base += lab.Base + schedulerLog
+			l := lab.Start(t, options)
+			succeeds(t, l.RunComputeHook())
+			logsRotate(t, l)
+			if name != "no rules" {
+				contains(t, l.Run("logrotate --debug /etc/logrotate.conf 2>&1"), "considering log /var/log/supervisord.log")
+			}
+		})
+	}
+}
+
+func logsRotate(t *testing.T, l *lab.Lab) {
+	owners := map[string]string{
+		"/var/log/slurmctld.log": "slurm", "/var/log/slurmdbd.log": "slurm", "/var/spool/slurm.state/sched.log": "slurm", "/var/log/slurmd.log": "root",
+	}
+	// A running job has a slurmstepd, which holds slurmd's log open too.
+	l.AwaitJob(l.As("alice").Submit("--wrap=sleep 600"), "RUNNING")
+	for range 3 {
+		equal(t, "logrotate's complaints", l.Run("logrotate --force /etc/logrotate.conf 2>&1"), "")
+		equal(t, "deleted logs still open", l.Run("lsof +L1 2>/dev/null | grep -E 'slurm.*\\.log' || true"), "")
+		runsJobs(l)
+		l.Run("sacctmgr -i reconfigure") // slurmdbd is otherwise silent
+		for log := range owners {
+			l.AwaitSuccess(`test -s "$1"`, log)
+		}
+	}
+	for log, owner := range owners {
+		equal(t, log, l.Run(`stat -c '%U %a' "$1"`, log), owner+" 640")
+		equal(t, "old logs", l.Run(`gzip --test "$1".*; echo "$1".*`, log), log+".1.gz "+log+".2.gz")
+	}
+}
+
+func TestRotationLeavesOtherRulesAlone(t *testing.T) {
+	t.Parallel()
+	settings := cluster("logs: {compute_nodes: true}")
+	l := lab.Start(t, lab.Options{Settings: settings})
+
+	t.Run("a user's own rule is not duplicated", func(t *testing.T) {
+		l := l.In(t)
+		l.WriteFile("/etc/logrotate.d/site", "/var/log/slurmc*.log {\n  weekly\n  copytruncate\n}\n")
+		contains(t, l.MustUpdate(settings), "/var/log/slurmctld.log keeps the rule that it already has")
+		l.Run("logrotate --force /etc/logrotate.conf")
+	})
+	t.Run("a compute node starts even if its rule cannot be written", func(t *testing.T) {
+		l := l.In(t)
+		l.Run("mount --bind -o ro /etc/logrotate.d /etc/logrotate.d")
+		r := l.RunComputeHook()
+		succeeds(t, r)
+		contains(t, r.Stdout, "cannot write", "slurmd.log keeps the rotation that it had")
+		if strings.Contains(l.ReadFile("/etc/logrotate.d/parallelcluster_slurmd_log_rotation"), "pcacct") {
+			t.Error("the rule was written after all")
+		}
+	})
+}
