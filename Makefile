@@ -58,7 +58,7 @@ test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local sta
 
 test-lab: ## Run the node scripts against real Slurm daemons (needs Linux and root)
 	test/lab/install.sh
-	$(OFFLINE) go test -tags lab -count=1 -timeout 20m ./test/lab/...
+	$(OFFLINE) go test -tags lab -count=1 -parallel 6 -timeout 20m ./test/lab/...
 
 bench: ## Run the benchmarks
 	@tools/install $(JOURNEY_TOOLS)
