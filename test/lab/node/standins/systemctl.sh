@@ -60,7 +60,7 @@ stop() {
 }
 
 words=()
-report=echo
+report="echo"
 for argument; do
 	case $argument in
 	--quiet | -q) report=true ;;
