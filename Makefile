@@ -27,8 +27,9 @@ deploy: build node-binaries ## Deploy the stack to your AWS account, then write 
 	$(TOOLS)/cdk deploy
 	bin/pcacct render -o cluster.yaml
 
-build: ## Build bin/pcacct
+build: ## Build the CLI, bin/pcacct, and the CDK program, bin/pcacct-stack
 	go build -o bin/pcacct ./cmd/pcacct
+	go build -o bin/pcacct-stack .
 
 # Without a version control stamp, the same source gives the same bytes, and so the same release.
 node-binaries: ## Build the head node's pcacct for both architectures, into bin/node

@@ -24,6 +24,7 @@ func newRootCommand() *cobra.Command {
 		newInitCommand(),
 		newValidateCommand(),
 		newRenderCommand(),
+		newPreflightCommand(),
 	)
 	return root
 }

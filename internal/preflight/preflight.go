@@ -58,7 +58,7 @@ type Checker struct {
 	Pcluster string       // the command
 }
 
-// Run makes every check. It returns an error only if AWS cannot be asked at all.
+// Run makes every check. It returns an error only if AWS cannot be asked at all, or ctx ends first.
 func (c Checker) Run(ctx context.Context) (check.Report, error) {
 	var report check.Report
 	account, err := c.AWS.Account(ctx)
@@ -93,6 +93,9 @@ func (c Checker) Run(ctx context.Context) (check.Report, error) {
 	running.Wait()
 	for i, done := range checks {
 		report.Add(done.id, results[i]...)
+	}
+	if ctx.Err() != nil {
+		return report, fmt.Errorf("the checks did not finish: %w", context.Cause(ctx))
 	}
 	return report, nil
 }
