@@ -1,0 +1,37 @@
+"""Makes change sets, which are how cdk deploys, behave as CloudFormation's do."""
+
+import traceback
+from typing import Any
+
+from moto.cloudformation.exceptions import CloudFormationError, ValidationError
+from moto.cloudformation.models import ChangeSet, CloudFormationBackend
+
+
+class ChangeSetNotFound(CloudFormationError):
+    code = "ChangeSetNotFound"
+
+
+def install() -> None:
+    stock_apply = ChangeSet.apply
+    stock_describe = CloudFormationBackend.describe_change_set
+
+    def apply(change_set: Any) -> None:
+        stack = change_set.stack
+        try:
+            stock_apply(change_set)
+        except Exception as error:
+            # The SDK would retry a server error, the retry would skip what is left, and cdk would report success.
+            traceback.print_exc()
+            raise ValidationError(message=f"the change set failed: {error!r}") from error
+        stack.template, stack.template_dict = change_set.template, change_set.template_dict
+        stack.output_map = stack._create_output_map()
+
+    def describe(backend: Any, change_set_name: str) -> Any:
+        try:
+            return stock_describe(backend, change_set_name)
+        except ValidationError:
+            # cdk waits for this code after it deletes the previous change set.
+            raise ChangeSetNotFound(f"ChangeSet [{change_set_name}] does not exist") from None
+
+    ChangeSet.apply = apply
+    CloudFormationBackend.describe_change_set = describe

@@ -1,0 +1,73 @@
+//go:build journey
+
+package journey
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/judge"
+	"pcluster-accounting/test/harness/moto"
+)
+
+// TestDefaults takes the files that pcacct init writes through a cluster's life. Its steps share
+// one deployment, and each leaves it as the next one needs it.
+func TestDefaults(t *testing.T) {
+	s := newSite(t, "")
+	t.Parallel()
+	s.bootstrap(t)
+	s.deploy(t)
+	file := s.render(t)
+	s.mustPassPreflight(t, "hpc")
+	s.mustPassDryRun(t, "hpc", file)
+
+	t.Run("the dry run can fail", func(t *testing.T) { dryRunControls(t, s, file) })
+	t.Run("updates", func(t *testing.T) { updates(t, s) })
+	t.Run("preflight can fail", func(t *testing.T) { preflightControls(t, s) })
+}
+
+// TestOtherSettings makes the same journey for every cluster of each folder in testdata.
+func TestOtherSettings(t *testing.T) {
+	folders, err := os.ReadDir("testdata")
+	must(t, err)
+	t.Parallel()
+	for _, folder := range folders {
+		t.Run(folder.Name(), func(t *testing.T) {
+			s := newSite(t, filepath.Join("testdata", folder.Name()))
+			settings, err := project.LoadSettings(s.path(project.SettingsFile))
+			must(t, err)
+			s.bootstrap(t)
+			s.deploy(t)
+			for _, cluster := range settings.Clusters {
+				s.mustPassPreflight(t, cluster.Name)
+				s.mustPassDryRun(t, cluster.Name, s.render(t, cluster.Name))
+			}
+		})
+	}
+}
+
+func dryRunControls(t *testing.T, s *site, file string) {
+	for _, mistake := range []struct{ old, replacement, validator string }{
+		{"AccountingStorageTRES", "SlurmctldParameters", "CustomSlurmSettingsValidator"},
+		{s.output(t, outputs.DatabaseClientSecurityGroup), "sg-0123456789abcdef0", "SecurityGroupsValidator"},
+		{"entry.sh", "missing.sh", "UrlValidator"}, // only a warning
+	} {
+		accepted, said := judge.DryRun(t, s.env, "hpc", edited(t, file, mistake.old, mistake.replacement))
+		if accepted || !strings.Contains(said, mistake.validator) {
+			t.Errorf("with %s, want a refusal by %s, got:\n%s", mistake.replacement, mistake.validator, said)
+		}
+	}
+}
+
+func TestAResourceThatMotoWouldSkipFailsTheDeployment(t *testing.T) {
+	result := moto.Start(t).Call(t, "cloudformation", "create_stack", map[string]any{
+		"StackName": "unknown", "TemplateBody": `{"Resources": {"Thing": {"Type": "AWS::Braket::Thing"}}}`,
+	})
+	if !strings.Contains(result.Stderr, "no model of AWS::Braket::Thing") {
+		t.Errorf("got %+v", result)
+	}
+}

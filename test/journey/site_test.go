@@ -1,0 +1,143 @@
+//go:build journey
+
+package journey
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/test/harness/judge"
+	"pcluster-accounting/test/harness/moto"
+	"pcluster-accounting/test/harness/tool"
+)
+
+// programs holds what the tests build, once for all of them.
+var programs string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "pcacct-journey-"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer func() { _ = os.RemoveAll(programs) }()
+	m.Run()
+}
+
+// site is a user's project folder, and once connected, their AWS account.
+type site struct {
+	dir string
+	env []string
+	app string // the CDK program
+	aws *moto.Server
+}
+
+// newSite runs pcacct init in a folder that starts with a copy of example, unless that is empty.
+func newSite(t testing.TB, example string) *site {
+	t.Helper()
+	s := &site{dir: t.TempDir(), env: tool.Env(t, tool.Nowhere)}
+	if example != "" {
+		must(t, os.CopyFS(s.dir, os.DirFS(example)))
+	}
+	s.pcacct(t, "init")
+	return s
+}
+
+// bootstrap gives the site an empty account, and runs cdk bootstrap in it.
+func (s *site) bootstrap(t *testing.T) {
+	t.Helper()
+	s.aws = moto.Start(t)
+	// Nothing runs the head node's binaries here, and zipping the real ones would slow each deployment.
+	binaries := t.TempDir()
+	for _, arch := range []string{"amd64", "arm64"} {
+		must(t, os.WriteFile(filepath.Join(binaries, "pcacct-linux-"+arch), []byte(arch), 0o644))
+	}
+	// CDK's own validator costs ten seconds a synthesis, and has a test of its own.
+	s.env = append([]string{"PCACCT_NODE_BINARIES=" + binaries, "CDK_VALIDATION=false"}, s.aws.Env...)
+	s.app = program(t, "pcacct-stack", ".")
+	// Outside the project, the CLI does not synthesize first.
+	tool.MustRun(t, t.TempDir(), s.env, tool.Installed(t, "bin/cdk"), "bootstrap", "--no-notices", "aws://"+tool.Account+"/"+tool.Region)
+}
+
+func (s *site) deploy(t *testing.T) {
+	t.Helper()
+	tool.MustRun(t, s.dir, s.env, tool.Installed(t, "bin/cdk"), "deploy", "--app", s.app, "--no-notices", "--require-approval", "never",
+		"--no-previous-parameters") // moto mishandles a parameter's previous value
+}
+
+func (s *site) pcacct(t testing.TB, args ...string) tool.Result {
+	t.Helper()
+	return tool.MustRun(t, s.dir, s.env, pcacct(t), args...)
+}
+
+// render returns the path of a newly rendered cluster file.
+func (s *site) render(t testing.TB, args ...string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "cluster.yaml")
+	s.pcacct(t, append([]string{"render", "-o", file}, args...)...)
+	return file
+}
+
+func (s *site) mustPassDryRun(t *testing.T, cluster, file string) {
+	t.Helper()
+	if accepted, said := judge.DryRun(t, s.env, cluster, file); !accepted {
+		t.Fatalf("pcluster refuses the file:\n%s\n%s", said, read(t, file))
+	}
+}
+
+// output returns one of the outputs of the default stack.
+func (s *site) output(t *testing.T, name string) string {
+	t.Helper()
+	var stacks map[string]map[string]string
+	must(t, json.Unmarshal([]byte(read(t, s.path("cdk-outputs.json"))), &stacks))
+	return stacks["pcacct"][name]
+}
+
+func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
+
+func pcacct(t testing.TB) string { return program(t, "pcacct", "./cmd/pcacct") }
+
+// program builds a package of this module under a name, unless that has been done.
+func program(t testing.TB, name string, buildArgs ...string) string {
+	t.Helper()
+	path := filepath.Join(programs, name)
+	if _, err := os.Stat(path); err != nil {
+		tool.MustRun(t, tool.InRepo(t, "."), os.Environ(), "go", append([]string{"build", "-o", path}, buildArgs...)...)
+	}
+	return path
+}
+
+// edited returns the path of a copy of a file with some text replaced.
+func edited(t testing.TB, file, old, replacement string) string {
+	t.Helper()
+	text := read(t, file)
+	if !strings.Contains(text, old) {
+		t.Fatalf("%s has no %q:\n%s", file, old, text)
+	}
+	path := filepath.Join(t.TempDir(), filepath.Base(file))
+	write(t, path, strings.ReplaceAll(text, old, replacement))
+	return path
+}
+
+func read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func write(t testing.TB, path, text string) {
+	t.Helper()
+	must(t, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
