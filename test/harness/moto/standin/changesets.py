@@ -5,10 +5,18 @@ from typing import Any
 
 from moto.cloudformation.exceptions import CloudFormationError, ValidationError
 from moto.cloudformation.models import ChangeSet, CloudFormationBackend
+from moto.cloudformation.responses import CloudFormationResponse
+from moto.core.responses import ActionResult
 
 
 class ChangeSetNotFound(CloudFormationError):
     code = "ChangeSetNotFound"
+
+
+def update_termination_protection(request: Any) -> Any:
+    stack = request.cloudformation_backend.get_stack(request._get_param("StackName"))
+    stack.enable_termination_protection = request._get_param("EnableTerminationProtection")
+    return ActionResult({"StackId": stack.stack_id})
 
 
 def install() -> None:
@@ -35,3 +43,4 @@ def install() -> None:
 
     ChangeSet.apply = apply
     CloudFormationBackend.describe_change_set = describe
+    CloudFormationResponse.update_termination_protection = update_termination_protection

@@ -52,6 +52,7 @@ def cluster(request: Request) -> Created:
             "vpc_security_group_ids": given["VpcSecurityGroupIds"],
         }
     )
+    made.status = "available"  # CloudFormation waits for this
     attributes = {"Endpoint.Address": made.endpoint, "Endpoint.Port": str(made.port), "DBClusterArn": made.arn}
     return Created(name, attributes)
 
