@@ -90,7 +90,7 @@ func TestNetwork(t *testing.T) {
 		"other region":    {base: base{top: "Region: us-west-2"}, err: "it must be eu-west-1"},
 		"login nodes":     {base: base{top: "LoginNodes: {Pools: [{Name: a}]}"}, values: values{"LoginNodes.Pools": "a subnet-00000000000000000"}, warning: "nobody can log in"},
 		"SSH closed":      {values: values{ssh: nobody}},
-		"SSH named":       {settings: "network: {ssh_from: 192.0.2.0/24}", values: values{ssh: "192.0.2.0/24"}},
+		"SSH named":       {settings: "network: {ssh_from: 192.0.2.0/24}", values: values{ssh: "192.0.2.0/24"}, warning: "no key pair"},
 		"SSH in the base": {base: base{head: "Ssh: {KeyName: k, AllowedIps: 192.0.2.0/24}"}, values: values{ssh: "192.0.2.0/24"}},
 		"SSH key alone":   {base: base{head: "Ssh: {KeyName: k}"}, values: values{ssh: nobody}, warning: "the port stays closed"},
 	})

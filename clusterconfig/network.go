@@ -90,6 +90,9 @@ func (r *renderer) restrictSSH() {
 	ssh, from := r.mapping(head, "Ssh"), r.settings.Network.SSHFrom
 	if from != "" {
 		r.require(ssh, "AllowedIps", from, "remove this line, or change network.ssh_from in pcacct.yaml")
+		if ssh.Get("KeyName") == nil && r.config.Get("DirectoryService") == nil {
+			r.problems.Warnf(r.config.Locate("HeadNode"), "ssh_from opens SSH, but no key pair can log in, and an update cannot add one; name yours under HeadNode, Ssh, KeyName")
+		}
 		return
 	}
 	if !ssh.Get("AllowedIps").IsNull() {

@@ -7,13 +7,14 @@ Image:
 
 HeadNode:
   InstanceType: m6g.large
+  Ssh:
+    KeyName: teaching
+    AllowedIps: 203.0.113.0/24
   Networking:
     SubnetId: subnet-00000000000000000
     ElasticIp: true
     AdditionalSecurityGroups:
       - sg-00000000000000000
-  Ssh:
-    AllowedIps: 203.0.113.0/24
   CustomActions:
     OnNodeStart:
       Script: s3://preview-node-files/entry.sh

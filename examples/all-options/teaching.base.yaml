@@ -3,6 +3,8 @@ Image:
 
 HeadNode:
   InstanceType: m6g.large
+  Ssh:
+    KeyName: teaching
 
 Scheduling:
   Scheduler: slurm

@@ -18,7 +18,8 @@ func (c Checker) pclusterVersion(ctx context.Context) check.Result {
 	case errors.Is(err, exec.ErrNotFound):
 		return check.Resultf(check.Skipped, "pcluster is not on your PATH").WithFix("%s", install)
 	case err != nil:
-		return check.Resultf(check.Fail, "pcluster version failed: %v", err).WithFix("run it to see why, or: %s", install)
+		return check.Resultf(check.Fail, "pcluster version failed: %v", err).
+			WithFix("run it to see why; some releases import six without installing it: %s six", install)
 	case json.Unmarshal(output, &installed) != nil || installed.Version == "":
 		return check.Resultf(check.Fail, "the pcluster on your PATH does not answer as ParallelCluster 3 does").WithFix("%s", install)
 	case installed.Version != wanted:

@@ -51,6 +51,7 @@ func newSite(t testing.TB, example string) *site {
 func (s *site) bootstrap(t *testing.T) {
 	t.Helper()
 	s.aws = moto.Start(t)
+	s.aws.MustCall(t, "ec2", "create_key_pair", parameters{"KeyName": keyPair, "KeyType": "ed25519"}, nil)
 	// Nothing runs the head node's binaries here, and zipping the real ones would slow each deployment.
 	binaries := t.TempDir()
 	for _, arch := range []string{"amd64", "arm64"} {
@@ -82,9 +83,20 @@ func (s *site) render(t testing.TB, args ...string) string {
 	return file
 }
 
+const keyPair = "admin"
+
+// withKeyPair names the account's key pair in a file that has none, since pcluster warns of that.
+func withKeyPair(t *testing.T, file string) string {
+	t.Helper()
+	if strings.Contains(read(t, file), "KeyName:") {
+		return file
+	}
+	return edited(t, file, "\n  Ssh:\n", "\n  Ssh:\n    KeyName: "+keyPair+"\n")
+}
+
 func (s *site) mustPassDryRun(t *testing.T, cluster, file string) {
 	t.Helper()
-	if accepted, said := judge.DryRun(t, s.env, cluster, file); !accepted {
+	if accepted, said := judge.DryRun(t, s.env, cluster, withKeyPair(t, file)); !accepted {
 		t.Fatalf("pcluster refuses the file:\n%s\n%s", said, read(t, file))
 	}
 }

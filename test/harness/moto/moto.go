@@ -27,6 +27,7 @@ func Start(t testing.TB) *Server {
 	must(t, err)
 	cmd := exec.Command(python(t), "-m", "standin")
 	cmd.Dir, cmd.Env, cmd.Stderr = tool.InRepo(t, "test/harness/moto"), tool.Env(t, tool.Nowhere), log
+	cmd.Env = append(cmd.Env, "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
 	lifeline, err := cmd.StdinPipe() // the server ends when this closes, even if the test is killed
 	must(t, err)
 	stdout, err := cmd.StdoutPipe()
