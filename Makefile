@@ -17,17 +17,16 @@ JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
-demo: build node-binaries ## Write the template (cdk.out) and a cluster file (cluster.preview.yaml), without AWS
-	@tools/install cdk
+demo: build ## Write the template (cdk.out) and a cluster file (cluster.preview.yaml), without AWS
 	$(OFFLINE) $(TOOLS)/cdk synth --quiet --no-notices
-	bin/pcacct render --preview -o cluster.preview.yaml
+	bin/pcacct render $(CLUSTER) --preview -o cluster.preview.yaml
 
-deploy: build node-binaries ## Deploy the stack to your AWS account, then write cluster.yaml
-	@tools/install cdk
+deploy: build ## Deploy the stack to your AWS account, then write cluster.yaml
 	$(TOOLS)/cdk deploy
-	bin/pcacct render -o cluster.yaml
+	bin/pcacct render $(CLUSTER) -o cluster.yaml
 
-build: ## Build the CLI, bin/pcacct, and the CDK program, bin/pcacct-stack
+build: node-binaries ## Build bin/pcacct and the CDK program bin/pcacct-stack, and install the CDK CLI in .tools/bin
+	@tools/install cdk
 	go build -o bin/pcacct ./cmd/pcacct
 	go build -o bin/pcacct-stack .
 
