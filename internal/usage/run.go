@@ -1,0 +1,59 @@
+// Package usage holds the record of what a job used, and sums such records over a period.
+package usage
+
+// Run is one run of one job. A job that was requeued has a Run for each time it ran.
+//
+// Times are seconds since 1970, and zero where there is none. A field that the source lacks is
+// zero too, and is named in Lacks.
+type Run struct {
+	Cluster string
+	ID      JobID  // as users know it: 12, 12_3 or 12+1
+	RawID   uint32 // the number that Slurm gave this very job or task
+
+	User, Account, Partition, QOS string
+	State                         string // the first word alone, such as CANCELLED
+	Stub                          bool   // slurmdbd made the record up, having missed the submission
+
+	Submit, Eligible int64
+	Start            int64 // zero if it never started
+	End              int64 // zero if it had not ended when it was last seen
+	Elapsed          int64 // seconds for which it held its resources, less any suspension
+
+	Resources
+	NodeList string // in Slurm's short form, such as gpu-dy-g5-[1-4]
+
+	Used Used
+
+	// Continued marks a further stretch of a run that was already given, as files cut by
+	// sacct --truncate hold. Its time counts, but it is not another job.
+	Continued bool
+
+	Lacks     Fields
+	Precision Precision
+}
+
+// Resources is what a run was allocated, over all its nodes.
+type Resources struct {
+	CPUs, Nodes int64
+	Memory      int64 // bytes
+	GPUs        int64 // the plain count, or else the sum of the typed ones; never both
+	GPUTypes    []GPUCount
+}
+
+// GPUCount is a part of a run's GPUs whose type is known. Runs share these, so never change one.
+type GPUCount struct {
+	Type  string
+	Count int64
+}
+
+// Used is what a run's steps were measured to use. Zero means not measured.
+type Used struct {
+	CPUMillis  int64 // processor time of all steps
+	PeakMemory int64 // bytes, of the step that took most
+}
+
+// Started reports whether the run ever held resources.
+func (r *Run) Started() bool { return r.Start != 0 }
+
+// Ended reports whether the run was over when it was last seen.
+func (r *Run) Ended() bool { return r.End != 0 }
