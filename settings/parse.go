@@ -52,6 +52,7 @@ func (s *Settings) problems() problem.List {
 	s.Network.validate(v.in("network"), s.Region)
 	s.Database.validate(v.in("database"))
 	s.validateClusters(v)
+	s.Billing.validate(v.in("billing"))
 	for _, name := range slices.Sorted(maps.Keys(s.InstanceTypes)) {
 		s.InstanceTypes[name].validate(v.in("instance_types", name))
 	}

@@ -24,6 +24,8 @@ type Settings struct {
 	Database Database `json:"database"`
 	// Clusters lists every cluster that may use this stack.
 	Clusters []Cluster `json:"clusters"`
+	// Billing is how usage becomes money: the rates, their currency and the time zone of a month.
+	Billing Billing `json:"billing,omitzero"`
 	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.
 	InstanceTypes map[string]InstanceType `json:"instance_types,omitempty"`
 

@@ -1,0 +1,55 @@
+package settings
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // so that a zone is known wherever the settings are read
+)
+
+// Billing is how usage becomes money.
+type Billing struct {
+	// Currency is the three-letter code of the currency that rates and bills are in. The default is USD.
+	Currency string `json:"currency,omitempty"`
+	// Timezone is where days and months begin, such as Europe/Berlin. The default is UTC, as on the AWS bill.
+	Timezone string `json:"timezone,omitempty"`
+	// Rates lists what an hour of each instance type costs, and from when.
+	Rates []Rate `json:"rates,omitempty"`
+	// ChargeNodeFailures charges for a run that was lost because one of its nodes failed.
+	ChargeNodeFailures bool `json:"charge_node_failures,omitempty"`
+	// Spread is how the part of a bill that no job accounts for is divided among the accounts:
+	// by-charge (the default), in proportion to what their jobs cost, or evenly.
+	Spread string `json:"spread,omitempty"`
+}
+
+// The rules for spreading the remainder of a bill.
+const (
+	SpreadByCharge = "by-charge"
+	SpreadEvenly   = "evenly"
+)
+
+// EffectiveCurrency returns the currency's code.
+func (b Billing) EffectiveCurrency() string { return cmp.Or(b.Currency, "USD") }
+
+// Location returns the billing time zone.
+func (b Billing) Location() *time.Location {
+	zone, err := time.LoadLocation(b.Timezone)
+	if err != nil {
+		return time.UTC // validation has reported it
+	}
+	return zone
+}
+
+var currencyPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+
+func (b Billing) validate(v validator) {
+	v.match("currency", b.EffectiveCurrency(), currencyPattern, "a code of three capital letters, such as EUR")
+	if _, err := time.LoadLocation(b.Timezone); err != nil || strings.EqualFold(b.Timezone, "Local") {
+		v.errorf("timezone", "timezone is %q; it must be a name from the tz database, such as Europe/Berlin or UTC", b.Timezone)
+	}
+	if b.Spread != "" {
+		v.oneOf("spread", b.Spread, SpreadByCharge, SpreadEvenly)
+	}
+	b.validateRates(v)
+}

@@ -1,0 +1,119 @@
+package settings
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Rate is the price of one instance type under one purchase option.
+type Rate struct {
+	// InstanceType is the EC2 instance type, such as c7i.2xlarge.
+	InstanceType string `json:"instance_type"`
+	// Purchase is on-demand (the default), spot or capacity-block, as the queue's CapacityType says.
+	Purchase string `json:"purchase,omitempty"`
+	// Hourly is what the whole instance costs for an hour, such as 0.357.
+	Hourly Amount `json:"hourly"`
+	// From is the first day of the rate, such as 2026-03-15. Unset, the rate has always held.
+	From string `json:"from,omitempty"`
+	// Before is the first day on which the rate no longer holds. Unset, it holds until the next one starts.
+	Before string `json:"before,omitempty"`
+}
+
+// The purchase options.
+const (
+	OnDemand      = "on-demand"
+	Spot          = "spot"
+	CapacityBlock = "capacity-block"
+)
+
+// Amount is a sum of money as it was written, so that no digit is lost.
+type Amount string
+
+var amountPattern = regexp.MustCompile(`^([0-9]{1,15}(\.[0-9]{1,12})?|\.[0-9]{1,12})$`)
+
+// Rat returns the amount's exact value, or nil unless it is plain digits with at most one point.
+func (a Amount) Rat() *big.Rat {
+	if !amountPattern.MatchString(string(a)) {
+		return nil
+	}
+	value, _ := new(big.Rat).SetString(string(a))
+	return value
+}
+
+// RateAt returns the rate that holds at a moment, and whether there is one.
+func (b Billing) RateAt(instanceType, purchase string, at time.Time) (Rate, bool) {
+	day := at.In(b.Location()).Format(time.DateOnly)
+	var latest Rate
+	found := false
+	for _, r := range b.Rates {
+		if r.prices(instanceType, purchase) && r.From <= day && r.From >= latest.From {
+			latest, found = r, true
+		}
+	}
+	if latest.Before != "" && latest.Before <= day {
+		return Rate{}, false
+	}
+	return latest, found
+}
+
+func (r Rate) prices(instanceType, purchase string) bool {
+	return r.InstanceType == instanceType && cmp.Or(r.Purchase, OnDemand) == cmp.Or(purchase, OnDemand)
+}
+
+var instanceTypePattern = regexp.MustCompile(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
+
+func (b Billing) validateRates(v validator) {
+	var sound []Rate
+	for i, r := range b.Rates {
+		v := v.in("rates", i)
+		known := len(*v.problems)
+		if r.validate(v); len(*v.problems) > known {
+			continue
+		}
+		if other := slices.IndexFunc(sound, r.overlaps); other >= 0 {
+			r.reportOverlap(v, sound[other])
+		}
+		sound = append(sound, r)
+	}
+}
+
+func (r Rate) validate(v validator) {
+	v.match("instance_type", r.InstanceType, instanceTypePattern, "an EC2 instance type, such as c7i.2xlarge")
+	if r.Purchase != "" {
+		v.oneOf("purchase", r.Purchase, OnDemand, Spot, CapacityBlock)
+	}
+	v.match("hourly", string(r.Hourly), amountPattern, "digits with a point for decimals, such as 0.357, with no sign, symbol or comma")
+	fromIsDay, beforeIsDay := v.day("from", r.From), v.day("before", r.Before)
+	if fromIsDay && beforeIsDay && r.Before <= r.From {
+		v.errorf("before", "the rate holds from %s and before %s, which is never; make before a later day", r.From, r.Before)
+	}
+}
+
+// day checks an optional date, and reports whether there is a sound one.
+func (v validator) day(key, value string) bool {
+	_, err := time.Parse(time.DateOnly, value)
+	if err != nil && value != "" {
+		v.errorf(key, "%s is %q; it must be a day written as year-month-day, such as 2026-03-15", key, value)
+	}
+	return err == nil
+}
+
+func (r Rate) overlaps(other Rate) bool {
+	if other.From < r.From {
+		r, other = other, r
+	}
+	return r.prices(other.InstanceType, other.Purchase) && (r.From == other.From || r.Before > other.From)
+}
+
+func (r Rate) reportOverlap(v validator, other Rate) {
+	name := cmp.Or(r.Purchase, OnDemand) + " " + r.InstanceType
+	if r.From == other.From {
+		v.errorf("hourly", "%s already has a rate of %s for the same days; remove one, or give this one a later from", name, other.Hourly)
+		return
+	}
+	v.errorf("from", "%s already has a rate of %s on %s; remove before from the earlier rate, which then ends when the later one starts",
+		name, other.Hourly, max(r.From, other.From))
+}
