@@ -1,0 +1,71 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Diagnostics is what sdiag says of the controller.
+type Diagnostics struct {
+	// Since is when the counters were reset: at midnight UTC, at a restart, or by hand.
+	Since time.Time
+	// AgentQueue counts messages that wait for nodes, and DatabaseQueue records that wait for slurmdbd.
+	AgentQueue, DatabaseQueue int
+	MeanCycle                 time.Duration
+	BackfillMeanCycle         time.Duration
+	Backfilled                int
+}
+
+// Diagnostics runs sdiag. It reads the text, as the JSON differs between versions and older ones have none.
+func (c Client) Diagnostics(ctx context.Context) (Diagnostics, error) {
+	text, err := c.run(ctx, "sdiag")
+	if err != nil {
+		return Diagnostics{}, err
+	}
+	return parseDiagnostics(text)
+}
+
+func parseDiagnostics(text string) (Diagnostics, error) {
+	main, backfill, _ := strings.Cut(text, "Backfilling stats")
+	var err error
+	required := func(section, label string) int {
+		n, ok := statistic(section, label)
+		if !ok {
+			err = fmt.Errorf("sdiag printed no %q", label)
+		}
+		return n
+	}
+	// A mean is printed only once there has been a cycle.
+	mean := func(section string) time.Duration {
+		n, _ := statistic(section, "Mean cycle")
+		return time.Duration(n) * time.Microsecond
+	}
+	d := Diagnostics{
+		Since:             time.Unix(int64(required(main, "Data since")), 0).UTC(),
+		AgentQueue:        required(main, "Agent queue size"),
+		DatabaseQueue:     required(main, "DBD Agent queue size"),
+		MeanCycle:         mean(main),
+		BackfillMeanCycle: mean(backfill),
+		Backfilled:        required(backfill, "Total backfilled jobs (since last stats cycle start)"),
+	}
+	return d, err
+}
+
+var lastNumber = regexp.MustCompile(`(?:: *|\()(\d+)\)?$`)
+
+// statistic reads the first line that is "label: 12" or "label Fri Dec 25 05:30:11 2026 (1798176611)".
+func statistic(text, label string) (int, bool) {
+	for line := range strings.Lines(text) {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), label); ok {
+			if match := lastNumber.FindStringSubmatch(rest); match != nil {
+				n, err := strconv.Atoi(match[1])
+				return n, err == nil
+			}
+		}
+	}
+	return 0, false
+}
