@@ -19,6 +19,8 @@ type Database struct {
 	Reader bool `json:"reader,omitempty"`
 	// BackupDays is how long automatic backups are kept, from 1 to 35.
 	BackupDays int `json:"backup_days"`
+	// Existing is a MySQL or MariaDB server that you already have, to use instead of Aurora.
+	Existing *ExistingDatabase `json:"existing,omitempty"`
 }
 
 func defaultDatabase() Database {
@@ -30,7 +32,12 @@ var (
 	instanceClassPattern = regexp.MustCompile(`^db\.[a-z][a-z0-9-]*\.[a-z0-9]+$`)
 )
 
-func (d Database) validate(v validator) {
+func (d Database) validate(v validator, s *Settings) {
+	if d.Existing != nil {
+		d.Existing.validate(v.in("existing"), s)
+		d.refuseAuroraKeys(v)
+		return
+	}
 	v.match("engine_version", d.EngineVersion, engineVersionPattern, "an Aurora MySQL version in three parts, such as 3.10.4 or 8.4.7")
 	if d.InstanceClass != "" {
 		v.match("instance_class", d.InstanceClass, instanceClassPattern, "an RDS instance class, such as db.r6g.large; remove it for serverless")
@@ -40,7 +47,22 @@ func (d Database) validate(v validator) {
 	if d.MinCapacity > d.MaxCapacity {
 		v.errorf("min_capacity", "min_capacity is %v, above max_capacity of %v; lower it, or raise max_capacity", d.MinCapacity, d.MaxCapacity)
 	}
+	if d.MinCapacity == 0 && engineVersionPattern.MatchString(d.EngineVersion) && d.EngineVersion < "3.08" {
+		v.errorf("min_capacity", "Aurora MySQL %s cannot scale to 0; use min_capacity: 0.5, or version 3.08 or later", d.EngineVersion)
+	}
 	v.between("backup_days", d.BackupDays, 1, 35)
+}
+
+func (d Database) refuseAuroraKeys(v validator) {
+	usual := defaultDatabase()
+	v.unused("it describes a new database, and existing names yours", map[string]bool{
+		"engine_version": d.EngineVersion != usual.EngineVersion,
+		"min_capacity":   d.MinCapacity != usual.MinCapacity,
+		"max_capacity":   d.MaxCapacity != usual.MaxCapacity,
+		"instance_class": d.InstanceClass != "",
+		"reader":         d.Reader,
+		"backup_days":    d.BackupDays != usual.BackupDays,
+	})
 }
 
 func validateCapacity(v validator, key string, units, least float64) {

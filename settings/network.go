@@ -22,6 +22,14 @@ type Network struct {
 	// SSHFrom is the address range that may reach a head node's SSH port. Unset, none may:
 	// connect through Session Manager.
 	SSHFrom string `json:"ssh_from,omitempty"`
+	// NoInternet says that nodes have no route to the internet. The stack's own VPC then has
+	// endpoints for the AWS services that clusters need, instead of a NAT gateway.
+	NoInternet bool `json:"no_internet,omitempty"`
+	// ExtraEndpoints names more services to make endpoints for. Login nodes need autoscaling and
+	// elasticloadbalancing.
+	ExtraEndpoints []string `json:"extra_endpoints,omitempty"`
+	// Existing is a VPC that you already have, to use instead of a new one.
+	Existing *ExistingVPC `json:"existing,omitempty"`
 }
 
 func defaultNetwork() Network {
@@ -32,12 +40,35 @@ const maxZones = 4
 
 var zonePattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+[a-z]$`)
 
-func (n Network) validate(v validator, region string) {
+func (n Network) validate(v validator, s *Settings) {
+	n.validateSSH(v)
+	if n.NoInternet && n.PublicHeadNode {
+		v.errorf("no_internet", "a public head node needs the internet; remove no_internet or public_head_node")
+	}
+	if n.Existing != nil {
+		n.Existing.validate(v.in("existing"), s.OwnsDatabase())
+		n.refuseNewVPCKeys(v)
+		return
+	}
 	if cidr, err := netip.ParsePrefix(n.CIDR); err != nil || !cidr.Addr().Is4() || cidr.Bits() != 16 || cidr != cidr.Masked() {
 		v.errorf("cidr", "cidr is %q; it must be an IPv4 range of size /16, such as 10.0.0.0/16", n.CIDR)
 	}
-	n.validateZones(v, region)
-	n.validateSSH(v)
+	n.validateZones(v, s.Region)
+	for i, service := range n.ExtraEndpoints {
+		v.match(fmt.Sprint("extra_endpoints.", i), service, servicePattern, "the part of an endpoint's service name after the region, such as fsx or ecr.api")
+	}
+}
+
+var servicePattern = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z][a-z0-9-]*){0,2}$`)
+
+func (n Network) refuseNewVPCKeys(v validator) {
+	usual := defaultNetwork()
+	v.unused("it describes a new VPC, and existing names yours", map[string]bool{
+		"cidr":            n.CIDR != usual.CIDR,
+		"zones":           len(n.Zones) > 0,
+		"compute_zones":   n.ComputeZones != usual.ComputeZones,
+		"extra_endpoints": len(n.ExtraEndpoints) > 0,
+	})
 }
 
 func (n Network) validateZones(v validator, region string) {
@@ -72,12 +103,10 @@ func (n Network) validateSSH(v validator) {
 	cidr, err := netip.ParsePrefix(n.SSHFrom)
 	switch {
 	case strings.HasPrefix(n.SSHFrom, "pl-"):
-		v.match("ssh_from", n.SSHFrom, prefixListPattern, "the id of a prefix list, such as pl-0123abcd")
+		v.id("ssh_from", n.SSHFrom, "pl")
 	case err != nil || !cidr.Addr().Is4():
 		v.errorf("ssh_from", "ssh_from is %q; it must be an IPv4 range, such as 203.0.113.0/24, or /32 for one address", n.SSHFrom)
 	case cidr != cidr.Masked():
 		v.errorf("ssh_from", "ssh_from is %s, which does not start its range; write %s for the range, or %s/32 for the one address", cidr, cidr.Masked(), cidr.Addr())
 	}
 }
-
-var prefixListPattern = regexp.MustCompile(`^pl-([0-9a-f]{8}|[0-9a-f]{17})$`)

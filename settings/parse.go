@@ -49,8 +49,12 @@ func (s *Settings) problems() problem.List {
 	if s.Region != "" {
 		v.match("region", s.Region, regionPattern, "an AWS region, such as eu-west-1")
 	}
-	s.Network.validate(v.in("network"), s.Region)
-	s.Database.validate(v.in("database"))
+	v.optionalARN("kms_key", s.KMSKey, keyARN, s.Region)
+	v.optionalARN("permissions_boundary", s.PermissionsBoundary, policyARN, s.Region)
+	validateTags(v, s.Tags)
+	s.Network.validate(v.in("network"), s)
+	s.Database.validate(v.in("database"), s)
+	s.validateExternalSlurmdbd(v)
 	s.validateClusters(v)
 	s.Billing.validate(v.in("billing"))
 	for _, name := range slices.Sorted(maps.Keys(s.InstanceTypes)) {

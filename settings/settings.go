@@ -18,10 +18,19 @@ type Settings struct {
 	Stack string `json:"stack"`
 	// Region is where the stack is deployed. Unset, your AWS profile decides.
 	Region string `json:"region,omitempty"`
+	// KMSKey is the ARN of a key of your own, for the database, its password and both buckets. It
+	// cannot change after the first deployment.
+	KMSKey string `json:"kms_key,omitempty"`
+	// PermissionsBoundary is the ARN of a policy that bounds the stack's roles and the clusters'.
+	PermissionsBoundary string `json:"permissions_boundary,omitempty"`
+	// Tags holds names and values to put on the stack and its resources. A cluster's tags go in its base file.
+	Tags map[string]string `json:"tags,omitempty"`
 	// Network is the VPC that holds the clusters and the database.
 	Network Network `json:"network"`
 	// Database is the server that slurmdbd writes to.
 	Database Database `json:"database"`
+	// ExternalSlurmdbd is a slurmdbd that you already run, for every cluster to use. The stack then makes no database.
+	ExternalSlurmdbd *ExternalSlurmdbd `json:"external_slurmdbd,omitempty"`
 	// Clusters lists every cluster that may use this stack.
 	Clusters []Cluster `json:"clusters"`
 	// Billing is how usage becomes money: the rates, their currency and the time zone of a month.

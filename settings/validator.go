@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -35,11 +36,15 @@ func (v validator) errorf(key, format string, args ...any) {
 }
 
 func (v validator) match(key, value string, pattern *regexp.Regexp, want string) {
-	switch {
-	case pattern.MatchString(value):
-	case value == "":
+	if !pattern.MatchString(value) {
+		v.refuse(key, value, want)
+	}
+}
+
+func (v validator) refuse(key, value, want string) {
+	if value == "" {
 		v.errorf(key, "%s is missing; it must be %s", key, want)
-	default:
+	} else {
 		v.errorf(key, "%s is %q; it must be %s", key, value, want)
 	}
 }
@@ -53,5 +58,14 @@ func (v validator) between(key string, value, least, most int) {
 func (v validator) oneOf(key, value string, choices ...string) {
 	if !slices.Contains(choices, value) {
 		v.errorf(key, "%s is %q; %s", key, value, problem.Choices(value, choices))
+	}
+}
+
+// unused refuses each key that is set although it would do nothing, for the reason given.
+func (v validator) unused(reason string, isSet map[string]bool) {
+	for _, key := range slices.Sorted(maps.Keys(isSet)) {
+		if isSet[key] {
+			v.errorf(key, "%s would do nothing: %s; remove it", key, reason)
+		}
 	}
 }
