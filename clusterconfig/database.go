@@ -15,6 +15,8 @@ func (r *renderer) connectDatabase() {
 		return
 	}
 	const fix = "remove Database to use the stack's"
+	hadAccounting := !slurm.Get("Database").IsNull()
+	r.stopsFleet = r.stopsFleet || !hadAccounting
 	database := r.mapping(slurm, "Database")
 	host, port := r.output(outputs.DatabaseHost), r.output(outputs.DatabasePort)
 	if database.Get("Uri").Text() != host || port != "3306" {
@@ -22,7 +24,10 @@ func (r *renderer) connectDatabase() {
 	}
 	r.require(database, "UserName", r.output(outputs.DatabaseAdminUser), fix)
 	r.require(database, "PasswordSecretArn", r.output(outputs.DatabaseSecretArn), fix)
-	if r.version.HasDatabaseName() {
+	switch {
+	case r.cluster.Adopted && (hadAccounting || r.cluster.DatabaseName == ""):
+		r.keepDatabaseName(database)
+	case r.version.HasDatabaseName():
 		r.require(database, "DatabaseName", r.cluster.EffectiveDatabaseName(), "to keep this name, set the cluster's database_name in pcacct.yaml")
 	}
 	r.joinSecurityGroup(r.output(outputs.DatabaseClientSecurityGroup))

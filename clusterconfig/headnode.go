@@ -44,7 +44,11 @@ func (r *renderer) sizeHeadNode() {
 	case t.Architecture != architecture:
 		r.problems.Errorf(pinned.Position(), "%s is %s, but the queues are %s and the head node must match them; use %s", t.Name, t.Architecture, architecture, fit)
 	case gib(t) < headNodeGiB(nodes):
-		r.problems.Errorf(pinned.Position(), "%s has %.3g GiB, but a head node with slurmdbd and %d compute nodes needs %.3g; use %s", t.Name, gib(t), nodes, headNodeGiB(nodes), fit)
+		report, fix := r.problems.Errorf, "use "+fit
+		if r.cluster.Adopted {
+			report, fix = r.problems.Warnf, "an update cannot change it, so watch its memory, and give the next cluster "+fit
+		}
+		report(pinned.Position(), "%s has %.3g GiB, but a head node with slurmdbd and %d compute nodes needs %.3g; %s", t.Name, gib(t), nodes, headNodeGiB(nodes), fix)
 	}
 }
 

@@ -38,7 +38,7 @@ func input(t testing.TB, settingsText string, b base) Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Input{Settings: s, Base: []byte(b.String()), BaseName: "base.yaml"}
+	return Input{Settings: s, Cluster: s.Clusters[0].Name, Base: []byte(b.String()), BaseName: "base.yaml"}
 }
 
 // deployed gives the input the outputs that a deployment of its settings would.

@@ -11,9 +11,11 @@ import (
 func (r *renderer) hookHeadNode() {
 	head := r.mapping(r.config.Node, "HeadNode")
 	actions := r.mapping(head, "CustomActions")
-	// The name guard goes before the user's scripts. The set-up goes after, to see what they did.
-	r.hook(actions, "OnNodeStart", r.entryScript(release.Start), first)
-	r.hook(actions, "OnNodeConfigured", r.entryScript(release.Configured), last)
+	if !r.cluster.Adopted { // no update can change these two
+		// The name guard goes before the user's scripts. The set-up goes after, to see what they did.
+		r.hook(actions, "OnNodeStart", r.entryScript(release.Start), first)
+		r.hook(actions, "OnNodeConfigured", r.entryScript(release.Configured), last)
+	}
 	r.hook(actions, "OnNodeUpdated", r.entryScript(release.Updated), last)
 	r.attachPolicies(head, r.output(outputs.HeadNodePolicy(r.cluster.Name)), r.sessionManagerPolicy())
 }
@@ -24,7 +26,9 @@ func (r *renderer) hookQueues() {
 		return
 	}
 	for _, queue := range r.config.Queues() {
-		r.hook(r.mapping(queue.Node, "CustomActions"), "OnNodeConfigured", r.script(release.ComputeScriptKey(r.cluster.Name)), last)
+		if r.hook(r.mapping(queue.Node, "CustomActions"), "OnNodeConfigured", r.script(release.ComputeScriptKey(r.cluster.Name)), last) {
+			r.stopsFleet = r.stopsFleet || !r.replacesNodesOnUpdate()
+		}
 		r.attachPolicies(queue.Node, r.output(outputs.ComputeNodePolicy(r.cluster.Name)))
 	}
 }
@@ -44,27 +48,30 @@ type order bool
 const first, last order = true, false
 
 // hook makes an event run our script, beside any that the base already runs there.
-func (r *renderer) hook(actions *yamldoc.Node, event string, ours *yamldoc.Node, where order) {
+// It reports whether the script is new to the event.
+func (r *renderer) hook(actions *yamldoc.Node, event string, ours *yamldoc.Node, where order) bool {
 	action := r.mapping(actions, event)
-	isOurs := func(n *yamldoc.Node) bool { return n.Get("Script").Text() == ours.Get("Script").Text() }
-	if len(action.Children) == 0 || isOurs(action) {
-		refresh(action, ours)
-		return
+	for _, script := range append([]*yamldoc.Node{action}, action.Get("Sequence").Items()...) {
+		if script.Get("Script").Text() == ours.Get("Script").Text() {
+			refresh(script, ours)
+			return false
+		}
+	}
+	if len(action.Children) == 0 {
+		action.Become(ours)
+		return true
 	}
 	if action.Get("Sequence") == nil {
 		own := yamldoc.Map()
 		own.Children = action.Children
 		action.Become(yamldoc.Map().Set("Sequence", yamldoc.List(own)))
 	}
-	sequence := r.list(action, "Sequence")
-	switch i := slices.IndexFunc(sequence.Children, isOurs); {
-	case i >= 0:
-		refresh(sequence.Children[i], ours)
-	case where == first:
+	if sequence := r.list(action, "Sequence"); where == first {
 		sequence.Children = slices.Insert(sequence.Children, 0, ours)
-	default:
+	} else {
 		sequence.Children = append(sequence.Children, ours)
 	}
+	return true
 }
 
 // refresh brings a script of an earlier rendering up to date, and leaves it alone if it is.

@@ -27,6 +27,9 @@ func (r *renderer) previewRegion() string {
 
 func (r *renderer) setRegion() {
 	region := r.output(outputs.Region)
+	if r.cluster.Adopted && r.config.Get("Region") == nil {
+		return // an update cannot add it
+	}
 	fillFirst(r.config.Node, "Region", yamldoc.String(region))
 	r.require(r.config.Node, "Region", region, "a cluster must be in its stack's region: remove this line, or set region in pcacct.yaml")
 }
@@ -35,7 +38,7 @@ func (r *renderer) placeHeadNode() {
 	networking := r.mapping(r.config.Node, "HeadNode", "Networking")
 	subnet := yamldoc.String(r.output(outputs.HeadNodeSubnetID))
 	r.checkSubnet(fill(networking, "SubnetId", subnet))
-	if r.settings.Network.PublicHeadNode {
+	if r.settings.Network.PublicHeadNode && !r.cluster.Adopted {
 		fill(networking, "ElasticIp", yamldoc.Bool(true))
 	}
 	for _, pool := range r.config.Get("LoginNodes", "Pools").Items() {

@@ -33,6 +33,9 @@ type Result struct {
 	YAML []byte
 	// Region is the region that the cluster belongs in.
 	Region string
+	// NeedsStoppedFleet reports that an adopted cluster's compute fleet must be stopped for the
+	// update that takes it from its base file to this one.
+	NeedsStoppedFleet bool
 	// Warnings tells of what is allowed but probably not what was meant.
 	Warnings []string
 }
@@ -56,6 +59,7 @@ func Render(in Input) (Result, error) {
 		return result, err
 	}
 	result.YAML, result.Region = r.config.Bytes(), r.outputs[outputs.Region]
+	result.NeedsStoppedFleet = cluster.Adopted && r.stopsFleet
 	return result, nil
 }
 
@@ -67,14 +71,18 @@ type renderer struct {
 	outputs  map[string]string
 	preview  bool
 
-	config   pcluster.Config
-	problems problem.List
+	config     pcluster.Config
+	problems   problem.List
+	stopsFleet bool // something was added that an update can add only to a stopped fleet
 }
 
 func (r *renderer) complete() {
 	r.chooseVersion()
 	if r.preview {
 		r.outputs = outputs.Placeholders(r.settings, r.previewRegion())
+	}
+	if r.cluster.Adopted {
+		r.checkRunningFile()
 	}
 	r.checkInstanceTypes()
 
@@ -83,12 +91,16 @@ func (r *renderer) complete() {
 	r.sizeHeadNode()
 	r.placeHeadNode()
 	r.placeQueues()
-	r.restrictSSH()
+	if !r.cluster.Adopted {
+		r.restrictSSH()
+	}
 	r.connectDatabase()
 	r.trackGPUs()
 	r.setScaling()
 	r.hookHeadNode()
 	r.hookQueues()
+
+	r.checkPitfalls()
 }
 
 // chooseVersion falls back on the newest, so that a bad version does not hide the base's problems.

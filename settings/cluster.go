@@ -16,6 +16,9 @@ type Cluster struct {
 	// Base is the ParallelCluster file to complete, relative to the settings file.
 	// Unset, it is cluster.base.yaml if that exists, or else the built-in starter.
 	Base string `json:"base,omitempty"`
+	// Adopted marks a cluster that was created without pcacct, and whose file is the base. Only
+	// what update-cluster permits is changed, and nothing is purged unless retention asks for it.
+	Adopted bool `json:"adopted,omitempty"`
 	// PclusterVersion is the ParallelCluster version to render for.
 	PclusterVersion string `json:"pcluster_version"`
 	// DatabaseName is the cluster's own database on the server. Unset, it follows the cluster's name.
@@ -67,11 +70,11 @@ var (
 )
 
 func (c Cluster) validate(v validator) {
-	v.match("name", c.Name, clusterNamePattern, "up to 40 lower-case letters, digits and hyphens, starting with a letter")
+	c.validateName(v)
 	if c.DatabaseName != "" {
 		v.match("database_name", c.DatabaseName, databaseNamePattern, "up to 64 lower-case letters, digits and underscores, not starting with a digit")
 	}
-	if name := c.EffectiveDatabaseName(); slices.Contains(reservedDatabaseNames, name) {
+	if name := c.EffectiveDatabaseName(); slices.Contains(reservedDatabaseNames, strings.ToLower(name)) {
 		v.errorf("database_name", "MySQL reserves the name %s, so slurmdbd could not create that database; set database_name: slurm_%s", name, name)
 	}
 	if c.Scaling != "" {
@@ -81,6 +84,16 @@ func (c Cluster) validate(v validator) {
 	c.validateRetention(v.in("retention"))
 	v.in("logs").between("keep", c.Logs.Keep, 1, 1000)
 	v.in("logs").match("size", c.Logs.Size, logSizePattern, "a whole number followed by k, M or G, such as 5M")
+}
+
+// validateName lets a cluster that exists keep the capitals that it was given.
+func (c Cluster) validateName(v validator) {
+	lower := strings.ToLower(c.Name)
+	if !c.Adopted || !clusterNamePattern.MatchString(lower) {
+		v.match("name", c.Name, clusterNamePattern, "up to 40 lower-case letters, digits and hyphens, starting with a letter")
+	} else if version, _ := pcluster.ParseVersion(c.PclusterVersion); c.Name != lower && version.FailsOnCustomClusterName() {
+		v.errorf("name", "ParallelCluster %s fails to set up accounting for a name with capitals; make a new cluster, called %s", version, lower)
+	}
 }
 
 func (c Cluster) validateVersion(v validator) {

@@ -85,9 +85,9 @@ func (s *Settings) validateClusters(v validator) {
 func (c Cluster) validateBeside(v validator, other Cluster) {
 	switch {
 	case c.Name == "":
-	case c.Name == other.Name:
+	case strings.EqualFold(c.Name, other.Name):
 		v.errorf("name", "the cluster %s is declared twice; rename or remove one", c.Name)
-	case strings.ReplaceAll(c.Name, "-", "") == strings.ReplaceAll(other.Name, "-", ""):
+	case strings.EqualFold(strings.ReplaceAll(c.Name, "-", ""), strings.ReplaceAll(other.Name, "-", "")):
 		v.errorf("name", "%s and %s differ only by hyphens, which the stack's outputs cannot hold; rename one", c.Name, other.Name)
 	case c.EffectiveDatabaseName() == other.EffectiveDatabaseName():
 		v.errorf("database_name", "%s and %s would both use the database %s, and two slurmdbds on one database deadlock; give each its own database_name",

@@ -109,6 +109,18 @@ func TestRetentionIsInSlurmdbdsUnits(t *testing.T) {
 	}
 }
 
+func TestAnAdoptedClusterPurgesOnlyWhatItAsksTo(t *testing.T) {
+	s := mustParse(t, "clusters: [{name: OldName, adopted: true, retention: {jobs: 1 year}}]")
+	want := Retention{
+		Jobs: "12months", Steps: Forever, Events: Forever, Usage: Forever,
+		Reservations: Forever, Suspensions: Forever, Transactions: Forever,
+	}
+	if got := s.Clusters[0].EffectiveRetention(); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	wantProblems(t, map[string]string{"clusters: [{name: OldName, adopted: true, pcluster_version: 3.15.0}]": "a name with capitals"})
+}
+
 func TestSettingsBuiltInGoAreCitedByPath(t *testing.T) {
 	s := Default()
 	s.Clusters[0].Logs.Keep = 0

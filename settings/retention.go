@@ -23,14 +23,20 @@ type Retention struct {
 // EffectiveRetention returns the cluster's retention with every unset period at its default,
 // and each period in slurmdbd's spelling (24months) or [Forever].
 func (c Cluster) EffectiveRetention() Retention {
+	usual := func(p Period) Period {
+		if c.Adopted {
+			return Forever
+		}
+		return p
+	}
 	r := c.Retention
-	r.Jobs = r.Jobs.or("24months")
-	r.Steps = r.Steps.or("6months")
-	r.Events = r.Events.or("12months")
-	r.Reservations = r.Reservations.or(r.Jobs)
-	r.Suspensions = r.Suspensions.or(r.Jobs)
-	r.Transactions = r.Transactions.or(r.Jobs)
-	r.Usage = r.Usage.or(r.Jobs)
+	r.Jobs = r.Jobs.or(usual("24months"))
+	r.Steps = r.Steps.or(usual("6months"))
+	r.Events = r.Events.or(usual("12months"))
+	r.Reservations = r.Reservations.or(usual(r.Jobs))
+	r.Suspensions = r.Suspensions.or(usual(r.Jobs))
+	r.Transactions = r.Transactions.or(usual(r.Jobs))
+	r.Usage = r.Usage.or(usual(r.Jobs))
 	return r
 }
 

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"pcluster-accounting/clusterconfig"
 	"pcluster-accounting/internal/atomicfile"
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/settings"
 )
 
 func newRenderCommand() *cobra.Command {
@@ -49,8 +51,9 @@ deployed stack. The base file itself is never changed.`,
 				cmd.PrintErrln("This is a preview with placeholder ids. For the real file, run `cdk deploy`, then `pcacct render -o cluster.yaml`.")
 				return nil
 			}
-			printNextStep(cmd, in.Cluster, result.Region, output)
-			return nil
+			cluster, err := in.Settings.Cluster(in.Cluster)
+			printNextStep(cmd, cluster, result, output)
+			return err
 		},
 	}
 	inputs.register(cmd)
@@ -82,13 +85,29 @@ func refuseToOverwrite(output string, inputs ...string) error {
 	return nil
 }
 
-func printNextStep(cmd *cobra.Command, cluster, region, file string) {
+func printNextStep(cmd *cobra.Command, cluster settings.Cluster, result clusterconfig.Result, file string) {
 	if file == "" || file == "-" {
 		file = "cluster.yaml"
 	}
 	if quoted, err := syntax.Quote(file, syntax.LangBash); err == nil {
 		file = quoted
 	}
-	cmd.PrintErrf("Check the account with `pcacct preflight %s`, then create the cluster (or use update-cluster, if it exists):\n\n", cluster)
-	cmd.PrintErrf("  pcluster create-cluster --cluster-name %s --cluster-configuration %s --region %s\n", cluster, file, region)
+	pcluster := func(action, flags string) {
+		cmd.PrintErrf("  pcluster %s --cluster-name %s %s --region %s\n", action, cluster.Name, flags, result.Region)
+	}
+	configuration := "--cluster-configuration " + file
+	cmd.PrintErrf("Check the account with `pcacct preflight %s`, then ", cluster.Name)
+	switch {
+	case result.NeedsStoppedFleet:
+		cmd.PrintErr("update the cluster. For its first update, the compute fleet must be stopped,\nwhich ends running jobs. Let each of these finish before the next:\n\n")
+		pcluster("update-compute-fleet", "--status STOP_REQUESTED")
+		pcluster("update-cluster", configuration)
+		pcluster("update-compute-fleet", "--status START_REQUESTED")
+	case cluster.Adopted:
+		cmd.PrintErr("update the cluster. The compute fleet can keep running:\n\n")
+		pcluster("update-cluster", configuration)
+	default:
+		cmd.PrintErr("create the cluster (or use update-cluster, if it exists):\n\n")
+		pcluster("create-cluster", configuration)
+	}
 }

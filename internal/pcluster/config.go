@@ -1,6 +1,7 @@
 package pcluster
 
 import (
+	"cmp"
 	"strings"
 
 	"pcluster-accounting/internal/yamldoc"
@@ -31,11 +32,7 @@ func (c Config) SlurmSettings() *yamldoc.Node { return c.Get("Scheduling", "Slur
 func (c Config) SlurmConf(key string) *yamldoc.Node {
 	var found *yamldoc.Node
 	for _, line := range c.SlurmSettings().Get("CustomSlurmSettings").Items() {
-		for _, setting := range line.Children {
-			if strings.EqualFold(setting.Key, key) {
-				found = setting
-			}
-		}
+		found = cmp.Or(slurmKey(line, key), found)
 	}
 	return found
 }
@@ -65,6 +62,21 @@ func (c Config) MaxNodes() int { return maxNodes(c.Resources()) }
 
 // Name returns the queue's name.
 func (q Queue) Name() string { return q.Get("Name").Text() }
+
+// Setting returns the value that the queue's CustomSlurmSettings gives a partition key, in any case, or nil.
+func (q Queue) Setting(key string) *yamldoc.Node { return slurmKey(q.Get("CustomSlurmSettings"), key) }
+
+func slurmKey(settings *yamldoc.Node, key string) *yamldoc.Node {
+	var found *yamldoc.Node
+	if settings != nil {
+		for _, setting := range settings.Children {
+			if strings.EqualFold(setting.Key, key) {
+				found = setting
+			}
+		}
+	}
+	return found
+}
 
 // Subnets returns the ids of the queue's subnets.
 func (q Queue) Subnets() []string { return q.Get("Networking", "SubnetIds").Texts() }

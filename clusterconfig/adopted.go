@@ -1,0 +1,38 @@
+package clusterconfig
+
+import (
+	"strings"
+
+	"pcluster-accounting/internal/yamldoc"
+)
+
+// checkRunningFile makes sure that an adopted cluster's base could be the file that it runs with,
+// since no update can add these keys.
+func (r *renderer) checkRunningFile() {
+	for _, path := range []string{"HeadNode.InstanceType", "HeadNode.Networking.SubnetId"} {
+		if r.config.Get(strings.Split(path, ".")...).IsNull() {
+			r.problems.Errorf(r.config.Locate(path), "the cluster is adopted, but this file has no %s; make its base the file that it runs with, whose address `pcluster describe-cluster` gives", path)
+		}
+	}
+}
+
+// keepDatabaseName leaves a running cluster on its database: another name would be an empty one.
+func (r *renderer) keepDatabaseName(database *yamldoc.Node) {
+	own := r.cluster
+	own.DatabaseName = database.Get("DatabaseName").Text()
+	name := own.EffectiveDatabaseName()
+	if asked := r.cluster.DatabaseName; asked != "" && asked != name {
+		r.problems.Errorf(database.Locate("DatabaseName"), "the cluster's history is in the database %s, and database_name would move it to an empty %s; remove database_name from pcacct.yaml", name, asked)
+	}
+	for _, other := range r.settings.Clusters {
+		if other.Name != own.Name && other.EffectiveDatabaseName() == name {
+			r.problems.Errorf(database.Locate("DatabaseName"), "the cluster %s uses the database %s too, and two slurmdbds on one database deadlock; give %[1]s another database_name", other.Name, name)
+		}
+	}
+}
+
+// replacesNodesOnUpdate reports whether a queue may change while its nodes run.
+func (r *renderer) replacesNodesOnUpdate() bool {
+	strategy := r.config.SlurmSettings().Get("QueueUpdateStrategy").Text()
+	return strategy == "DRAIN" || strategy == "TERMINATE"
+}

@@ -1,0 +1,60 @@
+package clusterconfig
+
+import (
+	"slices"
+	"strings"
+
+	"pcluster-accounting/internal/instancetypes"
+	"pcluster-accounting/internal/pcluster"
+)
+
+// checkPitfalls warns of what pcluster accepts, and Slurm then gets wrong.
+func (r *renderer) checkPitfalls() {
+	r.checkBareTimes()
+	r.checkEnforcement()
+	r.checkClusterName()
+	for _, resource := range r.config.Resources() {
+		r.checkMixedGPUs(resource)
+	}
+}
+
+func (r *renderer) checkBareTimes() {
+	for n := range r.config.All() {
+		if number, ok := n.Base60(); ok {
+			r.problems.Warnf(n.Position(), `pcluster reads a bare %s as the number %d, and passes that on; write "%[1]s"`, n.Text(), number)
+		}
+	}
+}
+
+func (r *renderer) checkEnforcement() {
+	enforced := slices.ContainsFunc(splitSlurmList(r.config.SlurmConf("AccountingStorageEnforce")), func(option string) bool {
+		return slices.Contains([]string{"limits", "safe", "all"}, strings.ToLower(option))
+	})
+	if enforced || r.config.SlurmSettings().Get("CustomSlurmSettingsIncludeFile") != nil {
+		return
+	}
+	for _, queue := range r.config.Queues() {
+		if qos := queue.Setting("QOS"); qos != nil {
+			r.problems.Warnf(qos.Position(), "Slurm ignores the limits of this QOS until AccountingStorageEnforce includes limits; set that once every user has an account, since it locks out the others")
+		}
+	}
+}
+
+func (r *renderer) checkClusterName() {
+	if name := r.config.SlurmConf("ClusterName"); name != nil && name.Text() != r.cluster.Name && r.version.FailsOnCustomClusterName() {
+		r.problems.Warnf(name.Position(), "ParallelCluster %s fails to set up accounting when ClusterName is not the cluster's own name; use 3.16 or later, or remove this line", r.version)
+	}
+}
+
+func (r *renderer) checkMixedGPUs(resource pcluster.Resource) {
+	var first instancetypes.Type
+	for _, name := range resource.InstanceTypes() {
+		t, _ := r.instanceType(name)
+		if first.GPUType == "" {
+			first = t
+		} else if t.GPUType != "" && t.GPUType != first.GPUType {
+			r.problems.Warnf(name.Position(), "%s has %s GPUs, but they would be recorded as %s, after the resource's first type; give it a compute resource of its own",
+				t.Name, t.GPUType, first.GPUType)
+		}
+	}
+}
