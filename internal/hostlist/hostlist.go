@@ -1,0 +1,104 @@
+// Package hostlist expands Slurm's short form of a list of nodes.
+package hostlist
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// maxHosts is Slurm's own limit on the nodes of a range.
+const maxHosts = 65536
+
+var errTooLong = fmt.Errorf("it names more than %d nodes", maxHosts)
+
+// Expand returns the names in a list such as cpu-dy-a-[1-3,7],gpu-st-b-1.
+func Expand(list string) ([]string, error) {
+	var hosts []string
+	for rest, more := list, true; more; {
+		var item string
+		item, rest, more = cutItem(rest)
+		names, err := expandItem(item)
+		if hosts = append(hosts, names...); len(hosts) > maxHosts {
+			err = errTooLong
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%.60q is not a list of nodes: %w", list, err)
+		}
+	}
+	return hosts, nil
+}
+
+// cutItem cuts at the first comma outside brackets.
+func cutItem(list string) (item, rest string, found bool) {
+	inside := false
+	for i, c := range []byte(list) {
+		if c == ',' && !inside {
+			return list[:i], list[i+1:], true
+		}
+		inside = c == '[' || inside && c != ']'
+	}
+	return list, "", false
+}
+
+func expandItem(item string) ([]string, error) {
+	if item == "" {
+		return nil, errors.New("a name is missing")
+	}
+	names := []string{""}
+	for item != "" {
+		text, rest, opened := strings.Cut(item, "[")
+		if strings.ContainsAny(text, "]+ ") { // sacct ends a list that it has cut short with a plus
+			return nil, errors.New("it is cut short or malformed")
+		}
+		numbers, err := []string{""}, error(nil)
+		if item = ""; opened {
+			numbers, item, err = expandBrackets(rest)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(names)*len(numbers) > maxHosts {
+			return nil, errTooLong
+		}
+		names = combine(names, text, numbers)
+	}
+	return names, nil
+}
+
+func combine(prefixes []string, text string, numbers []string) []string {
+	names := make([]string, 0, len(prefixes)*len(numbers))
+	for _, prefix := range prefixes {
+		for _, number := range numbers {
+			names = append(names, prefix+text+number)
+		}
+	}
+	return names
+}
+
+// expandBrackets expands what follows an opening bracket, and returns what follows the closing one.
+func expandBrackets(text string) (numbers []string, rest string, err error) {
+	ranges, rest, closed := strings.Cut(text, "]")
+	if !closed {
+		return nil, "", errors.New("a bracket is not closed")
+	}
+	for span := range strings.SplitSeq(ranges, ",") {
+		low, high, isRange := strings.Cut(span, "-")
+		if !isRange {
+			high = low
+		}
+		first, errLow := strconv.ParseUint(low, 10, 32)
+		last, errHigh := strconv.ParseUint(high, 10, 32)
+		if errLow != nil || errHigh != nil || last < first {
+			return nil, "", fmt.Errorf("%.20q is not a range", span)
+		}
+		if uint64(len(numbers))+last-first >= maxHosts {
+			return nil, "", errTooLong
+		}
+		for n := first; n <= last; n++ {
+			numbers = append(numbers, fmt.Sprintf("%0*d", len(low), n))
+		}
+	}
+	return numbers, rest, nil
+}

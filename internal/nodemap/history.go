@@ -1,0 +1,50 @@
+package nodemap
+
+import (
+	"reflect"
+	"slices"
+	"time"
+)
+
+// History is every layout that a cluster has had, oldest first.
+type History []Layout
+
+// With returns the history with more layouts, less any that only repeats the one before it.
+func (h History) With(layouts ...Layout) History {
+	all := slices.Concat(h, layouts)
+	slices.SortStableFunc(all, func(a, b Layout) int { return a.Since.Compare(b.Since) })
+	return slices.CompactFunc(all, func(a, b Layout) bool { return reflect.DeepEqual(a.Groups, b.Groups) })
+}
+
+// Before returns the layouts that began before a moment, or else the oldest.
+func (h History) Before(end time.Time) History {
+	count := slices.IndexFunc(h, func(l Layout) bool { return !l.Since.Before(end) })
+	if count < 0 {
+		return h
+	}
+	return h[:max(count, 1)]
+}
+
+// Index returns the place of the layout that held at a moment, in seconds since 1970, or -1 before the first.
+func (h History) Index(at int64) int {
+	i := len(h) - 1
+	for i >= 0 && h[i].Since.Unix() > at {
+		i--
+	}
+	return i
+}
+
+// Group returns a node's group in the layout at an index, or nil. For a moment before the first
+// layout that one stands in, and the answer is not certain. Nor is it for a node that only the
+// next layout has: an update adds nodes a little before it is recorded.
+func (h History) Group(node string, index int) (group *Group, certain bool) {
+	if index >= 0 {
+		if group := h[index].Group(node); group != nil {
+			return group, true
+		}
+	}
+	if index+1 < len(h) {
+		return h[index+1].Group(node), false
+	}
+	return nil, false
+}
