@@ -5,6 +5,7 @@ package nodemap
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,12 +23,13 @@ type Layout struct {
 
 // Group is the nodes of one compute resource.
 type Group struct {
-	Queue         string   `json:"queue"`
-	Resource      string   `json:"resource"`
-	InstanceTypes []string `json:"instance_types"`
-	Purchase      string   `json:"purchase"`
-	// What Slurm can hand out on one node. CPUs is zero if a type's size was not known, and
-	// MemoryMiB unless memory is scheduled.
+	Queue           string   `json:"queue"`
+	Resource        string   `json:"resource"`
+	InstanceTypes   []string `json:"instance_types"`
+	Purchase        string   `json:"purchase"`
+	CoresOnly       bool     `json:"cores_only"` // multithreading is off
+	MemoryScheduled bool     `json:"memory_scheduled"`
+	// What Slurm can hand out on one node. CPUs is zero while a type's size is not known.
 	CPUs      int64 `json:"cpus"`
 	GPUs      int64 `json:"gpus"`
 	MemoryMiB int64 `json:"memory_mib"`
@@ -43,11 +45,7 @@ func FromClusterFile(name string, data []byte, s *settings.Settings) (Layout, er
 	var layout Layout
 	for _, queue := range config.Queues() {
 		for _, resource := range queue.Resources() {
-			group := newGroup(queue, resource, s)
-			if !schedulesMemory(config) {
-				group.MemoryMiB = 0
-			}
-			layout.Groups = append(layout.Groups, group)
+			layout.Groups = append(layout.Groups, newGroup(config, queue, resource).Measured(s))
 		}
 	}
 	if len(layout.Groups) == 0 {
@@ -64,33 +62,44 @@ func schedulesMemory(config pcluster.Config) bool {
 	return enabled
 }
 
-// schedulablePercent is the part of an instance's memory that ParallelCluster gives to Slurm by default.
-const schedulablePercent = 95
-
-// newGroup sizes a node as ParallelCluster does: by the smallest of the resource's types.
-func newGroup(queue pcluster.Queue, resource pcluster.Resource, s *settings.Settings) Group {
+func newGroup(config pcluster.Config, queue pcluster.Queue, resource pcluster.Resource) Group {
 	purchase := map[string]string{"SPOT": settings.Spot, "CAPACITY_BLOCK": settings.CapacityBlock}
 	g := Group{
-		Queue: queue.Name(), Resource: resource.Name(), InstanceTypes: []string{},
+		Queue: queue.Name(), Resource: resource.Name(), InstanceTypes: []string{}, MemoryScheduled: schedulesMemory(config),
 		Purchase: cmp.Or(purchase[strings.ToUpper(queue.Get("CapacityType").Text())], settings.OnDemand),
 	}
-	coresOnly, _ := resource.Get("DisableSimultaneousMultithreading").Bool()
-	for i, name := range resource.InstanceTypes() {
+	g.CoresOnly, _ = resource.Get("DisableSimultaneousMultithreading").Bool()
+	for _, name := range resource.InstanceTypes() {
 		g.InstanceTypes = append(g.InstanceTypes, name.Text())
-		t, _ := instancetypes.Find(name.Text(), s)
-		cpus, gpus, memory := int64(t.VCPUs), int64(t.GPUs), int64(t.MemoryMiB)*schedulablePercent/100
-		if coresOnly {
-			cpus = int64(t.Cores)
-		}
-		if i > 0 {
-			cpus, gpus, memory = min(cpus, g.CPUs), min(gpus, g.GPUs), min(memory, g.MemoryMiB)
-		}
-		g.CPUs, g.GPUs, g.MemoryMiB = cpus, gpus, memory
 	}
 	for _, given := range []*yamldoc.Node{resource.Get("SchedulableMemory"), resource.Get("CustomSlurmSettings", "RealMemory")} {
 		if memory, ok := given.Int(); ok {
 			g.MemoryMiB = int64(memory)
 		}
+	}
+	return g
+}
+
+// schedulablePercent is the part of an instance's memory that ParallelCluster gives to Slurm by default.
+const schedulablePercent = 95
+
+// Measured returns the group with a size, if it has none yet and all its types are known by now.
+// As in ParallelCluster, the smallest type decides.
+func (g Group) Measured(s *settings.Settings) Group {
+	var cpus, gpus, memory []int64
+	for _, name := range g.InstanceTypes {
+		t, known := instancetypes.Find(name, s)
+		if !known {
+			return g
+		}
+		if g.CoresOnly {
+			t.VCPUs = t.Cores
+		}
+		cpus, gpus, memory = append(cpus, int64(t.VCPUs)), append(gpus, int64(t.GPUs)), append(memory, int64(t.MemoryMiB))
+	}
+	if g.CPUs == 0 && cpus != nil {
+		g.CPUs, g.GPUs = slices.Min(cpus), slices.Min(gpus)
+		g.MemoryMiB = cmp.Or(g.MemoryMiB, slices.Min(memory)*schedulablePercent/100)
 	}
 	return g
 }

@@ -39,10 +39,10 @@ func march(day int) time.Time { return time.Date(2026, 3, day, 0, 0, 0, 0, time.
 func TestNodesAreSizedAsParallelClusterDoes(t *testing.T) {
 	l := layout(t, clusterFile, 1)
 	for node, want := range map[string]*Group{
-		"gpu-dy-c5-large-12": {"gpu", "c5-large", []string{"g5.12xlarge"}, "on-demand", 48, 4, 186777},
-		"gpu-st-g5-1":        {"gpu", "g5", []string{"g5.12xlarge"}, "on-demand", 24, 4, 100000},
-		"cheap-dy-mixed-1":   {"cheap", "mixed", []string{"m5.xlarge", "c5.xlarge"}, "spot", 4, 0, 7782},
-		"cheap-dy-new-1":     {"cheap", "new", []string{"z9.huge", "c5.xlarge"}, "spot", 0, 0, 0},
+		"gpu-dy-c5-large-12": {"gpu", "c5-large", []string{"g5.12xlarge"}, "on-demand", false, true, 48, 4, 186777},
+		"gpu-st-g5-1":        {"gpu", "g5", []string{"g5.12xlarge"}, "on-demand", true, true, 24, 4, 100000},
+		"cheap-dy-mixed-1":   {"cheap", "mixed", []string{"m5.xlarge", "c5.xlarge"}, "spot", false, true, 4, 0, 7782},
+		"cheap-dy-new-1":     {"cheap", "new", []string{"z9.huge", "c5.xlarge"}, "spot", false, true, 0, 0, 0},
 		"gpu-dy-c5-1":        nil,
 		"gpu-dy-g5-":         nil,
 	} {
@@ -53,7 +53,7 @@ func TestNodesAreSizedAsParallelClusterDoes(t *testing.T) {
 }
 
 func TestMemoryCountsOnlyWhereItIsScheduled(t *testing.T) {
-	if l := layout(t, strings.Replace(clusterFile, "Scheduling: true", "Scheduling: false", 1), 1); l.Groups[1].MemoryMiB != 0 {
+	if l := layout(t, strings.Replace(clusterFile, "Scheduling: true", "Scheduling: false", 1), 1); l.Groups[1].MemoryScheduled {
 		t.Error(l.Groups[1])
 	}
 }
@@ -68,5 +68,14 @@ func TestANodeKeepsItsNameAcrossAChangeOfType(t *testing.T) {
 		if g, certain := h.Group("gpu-st-g5-1", h.Index(march(day).Unix())); g.InstanceTypes[0] != want || certain != (day >= 5) {
 			t.Errorf("on day %d the node is %v (certain: %v), want %s", day, g, certain, want)
 		}
+	}
+}
+
+func TestATypeCanBeDeclaredAfterwards(t *testing.T) {
+	s := settings.Default()
+	s.InstanceTypes = map[string]settings.InstanceType{"z9.huge": {VCPUs: 2, MemoryGiB: 64}, "g5.12xlarge": {VCPUs: 1, MemoryGiB: 1}}
+	groups := layout(t, clusterFile, 1).Groups
+	if recorded, late := groups[0].Measured(s), groups[3].Measured(s); recorded.CPUs != 48 || late.CPUs != 2 || late.MemoryMiB != 7782 {
+		t.Error(recorded, late)
 	}
 }
