@@ -1,20 +1,34 @@
 package clusterconfig
 
 import (
+	"cmp"
 	"net"
 	"slices"
+	"strconv"
 
 	"pcluster-accounting/internal/outputs"
 	"pcluster-accounting/internal/yamldoc"
+	"pcluster-accounting/settings"
 )
 
-func (r *renderer) connectDatabase() {
+// connectAccounting gives the cluster a database, or else the slurmdbd that the settings name.
+func (r *renderer) connectAccounting() {
 	slurm := r.mapping(r.config.Node, "Scheduling", "SlurmSettings")
-	if external := slurm.Get("ExternalSlurmdbd"); external != nil {
-		r.problems.Errorf(external.Position(), "ExternalSlurmdbd excludes a database of the cluster's own; remove it to use the stack's")
-		return
+	database, external := slurm.Get("Database"), slurm.Get("ExternalSlurmdbd")
+	switch wanted := r.settings.ExternalSlurmdbd; {
+	case wanted == nil && external != nil:
+		r.problems.Errorf(external.Position(), "ExternalSlurmdbd excludes the stack's database; to keep it, describe it under external_slurmdbd in pcacct.yaml, or else remove it")
+	case wanted == nil:
+		r.connectDatabase(slurm)
+	case database != nil:
+		r.problems.Errorf(database.Position(), "Database excludes the external_slurmdbd of pcacct.yaml; remove one of the two")
+	default:
+		r.connectSlurmdbd(slurm, wanted)
 	}
-	const fix = "remove Database to use the stack's"
+}
+
+func (r *renderer) connectDatabase(slurm *yamldoc.Node) {
+	const fix = "to keep this server, describe it under database.existing in pcacct.yaml, or else remove Database"
 	hadAccounting := !slurm.Get("Database").IsNull()
 	r.stopsFleet = r.stopsFleet || !hadAccounting
 	database := r.mapping(slurm, "Database")
@@ -31,6 +45,22 @@ func (r *renderer) connectDatabase() {
 		r.require(database, "DatabaseName", r.cluster.EffectiveDatabaseName(), "to keep this name, set the cluster's database_name in pcacct.yaml")
 	}
 	r.joinSecurityGroup(r.output(outputs.DatabaseClientSecurityGroup))
+}
+
+func (r *renderer) connectSlurmdbd(slurm *yamldoc.Node, wanted *settings.ExternalSlurmdbd) {
+	const fix = "remove this line, or change external_slurmdbd in pcacct.yaml"
+	const defaultPort = 6819
+	external := r.mapping(slurm, "ExternalSlurmdbd")
+	r.require(external, "Host", wanted.Host, fix)
+	if port := cmp.Or(wanted.Port, defaultPort); port != defaultPort || external.Get("Port") != nil {
+		fill(external, "Port", yamldoc.Int(port))
+		r.require(external, "Port", strconv.Itoa(port), fix)
+	}
+	r.stopsFleet = r.stopsFleet || slurm.Get("MungeKeySecretArn") == nil
+	r.require(slurm, "MungeKeySecretArn", wanted.MungeKeySecret, fix)
+	if wanted.ClientSecurityGroup != "" {
+		r.joinSecurityGroup(wanted.ClientSecurityGroup)
+	}
 }
 
 // joinSecurityGroup adds a group to the head node. SecurityGroups would replace ParallelCluster's

@@ -17,6 +17,9 @@ func (r *renderer) hookHeadNode() {
 		r.hook(actions, "OnNodeConfigured", r.entryScript(release.Configured), last)
 	}
 	r.hook(actions, "OnNodeUpdated", r.entryScript(release.Updated), last)
+	if updated := actions.Get("OnNodeUpdated"); updated.Get("Sequence") != nil && !r.version.SeesChangesInSequences() {
+		r.problems.Warnf(updated.Position(), "ParallelCluster %s overlooks changes in a Sequence; when update-cluster finds no changes after a deployment, repeat it with --force-update true", r.version)
+	}
 	r.attachPolicies(head, r.output(outputs.HeadNodePolicy(r.cluster.Name)), r.sessionManagerPolicy())
 }
 

@@ -30,3 +30,9 @@ func (r *renderer) attachPolicies(owner *yamldoc.Node, arns ...string) {
 		}
 	}
 }
+
+func (r *renderer) setPermissionsBoundary() {
+	if boundary := r.settings.PermissionsBoundary; boundary != "" {
+		fill(r.mapping(r.config.Node, "Iam"), "PermissionsBoundary", yamldoc.String(boundary))
+	}
+}

@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"pcluster-accounting/internal/instancetypes"
 	"pcluster-accounting/internal/outputs"
 	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/internal/yamldoc"
 )
-
-// nobody is a range that no other host has. Left unset, AllowedIps would be the whole internet.
-const nobody = "127.0.0.1/32"
 
 // previewRegion is the likeliest region of a stack that is not deployed yet.
 func (r *renderer) previewRegion() string {
@@ -80,34 +78,29 @@ func canSpanZones(queue pcluster.Queue) bool {
 	})
 }
 
-// checkSubnet warns of a subnet that is probably in another VPC than the database.
+// checkSubnet warns of a subnet that is probably in another VPC than the one that the stack made.
 func (r *renderer) checkSubnet(subnet *yamldoc.Node) {
 	ours := append(r.computeSubnets(), r.output(outputs.HeadNodeSubnetID))
-	if !slices.Contains(ours, subnet.Text()) && !isPlaceholder(subnet) {
-		r.problems.Warnf(subnet.Position(), "%s is not one of the stack's subnets, and the cluster must be in the database's VPC; remove it to use the stack's", subnet.Describe())
+	if r.settings.Network.Existing == nil && !slices.Contains(ours, subnet.Text()) && !isPlaceholder(subnet) {
+		r.problems.Warnf(subnet.Position(), "%s is not one of the stack's subnets, and the cluster must be in the stack's VPC; name its VPC under network.existing in pcacct.yaml, or remove it",
+			subnet.Describe())
 	}
 }
 
-func (r *renderer) restrictSSH() {
-	head := r.mapping(r.config.Node, "HeadNode")
-	ssh, from := r.mapping(head, "Ssh"), r.settings.Network.SSHFrom
-	if from != "" {
-		r.require(ssh, "AllowedIps", from, "remove this line, or change network.ssh_from in pcacct.yaml")
-		if ssh.Get("KeyName") == nil && r.config.Get("DirectoryService") == nil {
-			r.problems.Warnf(r.config.Locate("HeadNode"), "ssh_from opens SSH, but no key pair can log in, and an update cannot add one; name yours under HeadNode, Ssh, KeyName")
-		}
+// checkSubnetRoom warns if one of the stack's subnets is too small for the nodes. Only AWS knows
+// the size of any other, so preflight checks those.
+func (r *renderer) checkSubnetRoom() {
+	if r.settings.Network.Existing != nil {
 		return
 	}
-	if !ssh.Get("AllowedIps").IsNull() {
-		return
+	room := map[string]int{r.output(outputs.HeadNodeSubnetID): outputs.HeadNodeSubnetAddresses}
+	for _, subnet := range r.computeSubnets() {
+		room[subnet] = outputs.ComputeSubnetAddresses
 	}
-	ssh.Set("AllowedIps", yamldoc.String(nobody))
-	if key := ssh.Get("KeyName"); key != nil && head.Get("Networking", "SecurityGroups") == nil {
-		r.problems.Warnf(key.Position(), "no range is named for SSH, so the port stays closed and this key works only through Session Manager; add AllowedIps to open it")
-	}
-	for _, pool := range r.config.Get("LoginNodes", "Pools").Items() {
-		if pool.Get("Ssh", "AllowedIps") == nil && pool.Get("Networking", "SecurityGroups") == nil {
-			r.problems.Warnf(pool.Position(), "login nodes take the head node's SSH range, and none is named, so nobody can log in; set network.ssh_from in pcacct.yaml")
+	for subnet, needed := range instancetypes.AddressesBySubnet(r.config, r.settings) {
+		if addresses, ours := room[subnet]; ours && needed > addresses {
+			r.problems.Warnf(r.config.Locate("Scheduling.SlurmQueues"), "at MaxCount the nodes in %s need %d addresses, and it has %d; lower MaxCount, or spread the queues with network.compute_zones",
+				subnet, needed, addresses)
 		}
 	}
 }

@@ -13,6 +13,7 @@ func (r *renderer) checkPitfalls() {
 	r.checkBareTimes()
 	r.checkEnforcement()
 	r.checkClusterName()
+	r.checkSubnetRoom()
 	for _, resource := range r.config.Resources() {
 		r.checkMixedGPUs(resource)
 	}

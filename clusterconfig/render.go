@@ -91,10 +91,10 @@ func (r *renderer) complete() {
 	r.sizeHeadNode()
 	r.placeHeadNode()
 	r.placeQueues()
-	if !r.cluster.Adopted {
-		r.restrictSSH()
-	}
-	r.connectDatabase()
+	r.restrictSSH()
+	r.doWithoutInternet()
+	r.setPermissionsBoundary()
+	r.connectAccounting()
 	r.trackGPUs()
 	r.setScaling()
 	r.hookHeadNode()

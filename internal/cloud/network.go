@@ -9,9 +9,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// Subnet is where a subnet lies.
+// Subnet is where a subnet lies, and the room left in it.
 type Subnet struct {
-	VPC, Zone string
+	VPC, Zone     string
+	FreeAddresses int
 }
 
 // SecurityGroup is a security group's TCP rules.
@@ -36,7 +37,7 @@ func (c *Client) Subnet(ctx context.Context, id string) (Subnet, error) {
 		return Subnet{}, ErrNotFound
 	}
 	subnet := found.Subnets[0]
-	return Subnet{VPC: aws.ToString(subnet.VpcId), Zone: aws.ToString(subnet.AvailabilityZone)}, nil
+	return Subnet{VPC: aws.ToString(subnet.VpcId), Zone: aws.ToString(subnet.AvailabilityZone), FreeAddresses: int(aws.ToInt32(subnet.AvailableIpAddressCount))}, nil
 }
 
 // SecurityGroup describes the security group with that ID.

@@ -22,6 +22,12 @@ const (
 	SettingsDigest              = "SettingsDigest"
 )
 
+// The usable addresses of each subnet that the stack makes.
+const (
+	HeadNodeSubnetAddresses = 1<<(32-24) - 5
+	ComputeSubnetAddresses  = 1<<(32-19) - 5
+)
+
 // HeadNodePolicy names the output that holds the ARN of the policy for a cluster's head node.
 func HeadNodePolicy(cluster string) string { return ClusterID(cluster) + "HeadNodePolicyArn" }
 

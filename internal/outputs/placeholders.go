@@ -1,7 +1,9 @@
 package outputs
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"pcluster-accounting/settings"
@@ -33,7 +35,23 @@ func Placeholders(s *settings.Settings, region string) map[string]string {
 		values[HeadNodePolicy(c.Name)] = policy + "-head"
 		values[ComputeNodePolicy(c.Name)] = policy + "-compute"
 	}
+	addExisting(values, s)
 	return values
+}
+
+// addExisting puts in the ids of what the stack does not make, which are known before it is deployed.
+func addExisting(values map[string]string, s *settings.Settings) {
+	if vpc := s.Network.Existing; vpc != nil {
+		values[HeadNodeSubnetID] = vpc.HeadNodeSubnet
+		values[ComputeSubnetIDs] = strings.Join(vpc.ComputeSubnets, ",")
+	}
+	if server := s.Database.Existing; server != nil {
+		values[DatabaseHost] = server.Host
+		values[DatabasePort] = strconv.Itoa(cmp.Or(server.Port, 3306))
+		values[DatabaseAdminUser] = server.User
+		values[DatabaseSecretArn] = server.Secret
+		values[DatabaseClientSecurityGroup] = cmp.Or(server.ClientSecurityGroup, values[DatabaseClientSecurityGroup])
+	}
 }
 
 // Partition returns the second field of the ARNs of a region.

@@ -22,6 +22,9 @@ var (
 
 func (c Checker) database(ctx context.Context) check.Result {
 	name := c.Plan.Database
+	if name == "" {
+		return notOurs()
+	}
 	database, err := c.AWS.Database(ctx, name)
 	if err != nil {
 		return missingOrUnknown("the database "+name, err)
@@ -41,6 +44,11 @@ func (c Checker) database(ctx context.Context) check.Result {
 	return check.Resultf(check.OK, "%s is available at %s", name, c.Plan.DatabaseURI)
 }
 
+func notOurs() check.Result {
+	return check.Resultf(check.Skipped, "the stack did not make the database").
+		WithFix("check for yourself that it runs, and that the head node's subnet reaches it")
+}
+
 func (c Checker) notServing(what, status string) check.Result {
 	result := check.Resultf(check.Fail, "%s is %s", what, status)
 	target := fmt.Sprintf("--region %s --db-cluster-identifier %s", c.Plan.Region, c.Plan.Database)
@@ -55,6 +63,9 @@ func (c Checker) notServing(what, status string) check.Result {
 }
 
 func (c Checker) databaseAccess(ctx context.Context) check.Result {
+	if c.Plan.Database == "" {
+		return notOurs()
+	}
 	clientID := c.Plan.ClientGroup
 	database, err := c.AWS.Database(ctx, c.Plan.Database)
 	if errors.Is(err, cloud.ErrNotFound) {
@@ -65,16 +76,6 @@ func (c Checker) databaseAccess(ctx context.Context) check.Result {
 	client, err := c.AWS.SecurityGroup(ctx, clientID)
 	if err != nil {
 		return missingOrUnknown("the client group "+clientID, err)
-	}
-	for _, id := range c.Plan.HeadNode.Subnets {
-		subnet, err := c.AWS.Subnet(ctx, id)
-		if err != nil {
-			return missingOrUnknown("the head node's subnet "+id, err)
-		}
-		if subnet.VPC != client.VPC {
-			return check.Resultf(check.Fail, "the head node's subnet %s is in %s, but the database is in %s", id, subnet.VPC, client.VPC).
-				WithFix("remove HeadNode.Networking.SubnetId from the base file, so that the stack's subnet is used")
-		}
 	}
 	return c.databaseRules(ctx, database, client)
 }

@@ -39,6 +39,7 @@ func newWorld(t *testing.T) *world {
 	t.Cleanup(web.Close)
 	return &world{
 		plan: Plan{
+			Account: "123456789012", VPC: "vpc-1", Addresses: map[string]int{"subnet-a": 11},
 			Region: "us-east-1", PclusterVersion: "3.16.1", SecretARN: secretARN,
 			Database: "db", DatabaseURI: "db.example:3306", ClientGroup: "sg-client",
 			HeadNode:   Fleet{Name: "the head node", InstanceTypes: []string{"m6i.large"}, Subnets: []string{"subnet-a"}, Nodes: 1, VCPUs: 2},
@@ -53,7 +54,7 @@ func newWorld(t *testing.T) *world {
 			"sg-client": {VPC: "vpc-1", Egress: []cloud.Rule{{FromPort: 3306, ToPort: 3306, Peer: "sg-server"}}},
 			"sg-server": {VPC: "vpc-1", Ingress: []cloud.Rule{{FromPort: 3306, ToPort: 3306, Peer: "sg-client"}}},
 		},
-		subnets:  map[string]cloud.Subnet{"subnet-a": {VPC: "vpc-1", Zone: "us-east-1a"}, "subnet-b": {VPC: "vpc-1", Zone: "us-east-1b"}},
+		subnets:  map[string]cloud.Subnet{"subnet-a": {VPC: "vpc-1", Zone: "us-east-1a", FreeAddresses: 11}, "subnet-b": {VPC: "vpc-1", Zone: "us-east-1b"}},
 		objects:  map[string]bool{"files/entry.sh": true, "own/setup.sh": true},
 		offered:  map[string][]string{"m6i.large": {"us-east-1a"}, "g5.xlarge": {"us-east-1a"}, "g6.xlarge": {"us-east-1a"}},
 		quotas:   map[string]int{"L-1216C47A": 2, "L-DB2E81BA": 40, "L-3819A6DF": 0},

@@ -2,6 +2,8 @@ package preflight
 
 import (
 	"fmt"
+	"net"
+	"strings"
 
 	"pcluster-accounting/internal/instancetypes"
 	"pcluster-accounting/internal/outputs"
@@ -29,19 +31,23 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 	database := config.SlurmSettings().Get("Database")
 	head, _ := instancetypes.Find(config.HeadNodeType(), s)
 	plan := Plan{
+		Account:         accountOf(stack[outputs.HeadNodePolicy(cluster.Name)]),
+		VPC:             stack[outputs.VpcID],
 		Region:          stack[outputs.Region],
 		PclusterVersion: version.String(),
 		SecretARN:       database.Get("PasswordSecretArn").Text(),
 		Database:        stack[outputs.DatabaseIdentifier],
-		DatabaseURI:     database.Get("Uri").Text(),
+		DatabaseURI:     net.JoinHostPort(stack[outputs.DatabaseHost], stack[outputs.DatabasePort]),
 		ClientGroup:     stack[outputs.DatabaseClientSecurityGroup],
 		HeadNode: Fleet{
 			Name: "the head node", Nodes: 1, VCPUs: head.VCPUs,
 			InstanceTypes: []string{config.HeadNodeType()}, Subnets: []string{config.HeadNodeSubnet()},
 		},
-		Compute: computeFleets(config, s),
-		Scripts: scriptsOf(root),
+		Compute:   computeFleets(config, s),
+		Scripts:   scriptsOf(root),
+		Addresses: instancetypes.AddressesBySubnet(config, s),
 	}
+	plan.Addresses[config.HeadNodeSubnet()]++
 	goarch := "amd64"
 	if head.Architecture == "arm64" {
 		goarch = "arm64"
@@ -50,6 +56,14 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 		plan.StackFiles = append(plan.StackFiles, "s3://"+stack[outputs.NodeFilesBucket]+"/"+key)
 	}
 	return plan, nil
+}
+
+func accountOf(arn string) string {
+	const account = 4 // arn:partition:service:region:account:resource
+	if fields := strings.Split(arn, ":"); len(fields) > account {
+		return fields[account]
+	}
+	return ""
 }
 
 func computeFleets(config pcluster.Config, s *settings.Settings) []Fleet {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 
 	"pcluster-accounting/internal/check"
@@ -14,16 +13,19 @@ import (
 
 // Plan is what a cluster that is about to be created relies on.
 type Plan struct {
+	Account         string
 	Region          string
+	VPC             string
 	PclusterVersion string
-	SecretARN       string
-	Database        string // the Aurora cluster's identifier
+	SecretARN       string // empty with an external slurmdbd
+	Database        string // the Aurora cluster's identifier; empty if the stack made none
 	DatabaseURI     string // host:port, as in the cluster file
 	ClientGroup     string
 	HeadNode        Fleet
 	Compute         []Fleet
-	StackFiles      []string // the s3:// addresses of what the stack deploys for the nodes
-	Scripts         []string // the address of every script that the cluster file names
+	Addresses       map[string]int // how many the nodes need, by subnet
+	StackFiles      []string       // the s3:// addresses of what the stack deploys for the nodes
+	Scripts         []string       // the address of every script that the cluster file names
 }
 
 // Fleet is the head node, or one compute resource.
@@ -76,6 +78,7 @@ func (c Checker) Run(ctx context.Context) (check.Report, error) {
 		{"secret", true, one(c.secret)},
 		{"database", true, one(c.database)},
 		{"database-access", true, one(c.databaseAccess)},
+		{"subnets", true, c.subnets},
 		{"scripts", true, c.scripts},
 		{"instance-types", true, c.instanceTypes},
 		{"vcpu-quota", true, c.quotas},
@@ -106,9 +109,8 @@ func one(run func(context.Context) check.Result) func(context.Context) []check.R
 
 // account comes first because, seen from another account, everything would seem to be missing.
 func (c Checker) account(account string) check.Result {
-	const accountField = 4 // arn:partition:service:region:account:resource
-	if arn := strings.Split(c.Plan.SecretARN, ":"); len(arn) > accountField && arn[accountField] != account {
-		return check.Resultf(check.Fail, "your credentials are for account %s, but the stack is in %s", account, arn[accountField]).
+	if c.Plan.Account != account {
+		return check.Resultf(check.Fail, "your credentials are for account %s, but the stack is in %s", account, c.Plan.Account).
 			WithFix("set AWS_PROFILE to the profile that deployed the stack")
 	}
 	return check.Resultf(check.OK, "account %s, region %s", account, c.Plan.Region)

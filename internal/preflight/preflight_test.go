@@ -21,7 +21,7 @@ func run(t *testing.T, w *world) check.Report {
 }
 
 func TestAHealthyDeploymentPassesEveryCheck(t *testing.T) {
-	if report := run(t, newWorld(t)); report.Count(check.OK) != 8 || len(report.Checks) != 8 {
+	if report := run(t, newWorld(t)); report.Count(check.OK) != 9 || len(report.Checks) != 9 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -62,13 +62,18 @@ func TestFindings(t *testing.T) {
 		{"writer rebooting", func(w *world) { w.database.WriterStatus = "rebooting" }, "database warn", "wait"},
 		{"moved", func(w *world) { w.database.Host = "new.example" }, "database fail", "new.example:3306"},
 
+		{"an existing server", func(w *world) { w.plan.Database = "" }, "database skipped", "did not make"},
+		{"an external slurmdbd", func(w *world) { w.plan.SecretARN = "" }, "secret skipped", "external slurmdbd"},
+
+		{"small subnet", func(w *world) { w.plan.Addresses["subnet-a"]++ }, "subnets warn", "need 12 addresses, and 11 are free"},
+		{"subnet of another VPC", func(w *world) { w.plan.VPC = "vpc-2" }, "subnets fail", "the stack is in vpc-2"},
+
 		{"nothing to reach", func(w *world) { w.database = nil }, "database-access skipped", "no database"},
 		{"no client group", func(w *world) { delete(w.groups, "sg-client") }, "database-access fail", "sg-client does not exist"},
 		{"another port", admitOnly(cloud.Rule{FromPort: 5432, ToPort: 5432, Peer: "sg-client"}), "database-access fail", "ToPort=3306,UserIdGroupPairs=[{GroupId=sg-client}]"},
 		{"another group", admitOnly(cloud.Rule{FromPort: 3306, ToPort: 3306, Peer: "sg-other"}), "database-access fail", "does not admit"},
 		{"a port range", admitOnly(cloud.Rule{ToPort: 65535, Peer: "sg-client"}), "database-access ok", ""},
 		{"no way out", func(w *world) { w.groups["sg-client"] = cloud.SecurityGroup{VPC: "vpc-1"} }, "database-access warn", "egress"},
-		{"another VPC", func(w *world) { w.subnets["subnet-a"] = cloud.Subnet{VPC: "vpc-2"} }, "database-access fail", "vpc-2"},
 
 		{"our script", func(w *world) { delete(w.objects, "files/entry.sh") }, "scripts fail", "cdk deploy"},
 		{"the user's script", func(w *world) { delete(w.objects, "own/setup.sh") }, "scripts fail", "s3://own/setup.sh"},

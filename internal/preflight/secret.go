@@ -12,6 +12,9 @@ import (
 
 func (c Checker) secret(ctx context.Context) check.Result {
 	arn := c.Plan.SecretARN
+	if arn == "" {
+		return check.Resultf(check.Skipped, "only the external slurmdbd needs the database's password")
+	}
 	password, err := c.AWS.SecretString(ctx, arn)
 	switch {
 	case errors.Is(err, cloud.ErrNotFound):

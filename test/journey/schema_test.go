@@ -5,10 +5,8 @@ package journey
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -66,30 +64,4 @@ func TestPclusterReadsTheUsersValuesUnchanged(t *testing.T) {
 	if diff := cmp.Diff(values(verdicts[0]), values(verdicts[1])); diff != "" {
 		t.Error(diff)
 	}
-}
-
-// BenchmarkRenderAgainstSchema compares the processor time of two whole processes: one that renders
-// the starter, and one that only loads the result with pcluster's schema. It reports medians.
-func BenchmarkRenderAgainstSchema(b *testing.B) {
-	s := newSite(b, "")
-	file := s.render(b, "--preview")
-	var renders, loads []time.Duration
-	for b.Loop() {
-		for range 5 {
-			loads = append(loads, judge.SchemaCPU(b, file))
-			for range 10 {
-				renders = append(renders, s.pcacct(b, "render", "--preview").CPU)
-			}
-		}
-	}
-	render, load := medianMilliseconds(renders), medianMilliseconds(loads)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(render, "render-cpu-ms")
-	b.ReportMetric(load, "schema-cpu-ms")
-	b.ReportMetric(load/render, "times-faster")
-}
-
-func medianMilliseconds(times []time.Duration) float64 {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
 }

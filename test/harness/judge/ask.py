@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,15 @@ from pcluster.schemas.cluster_schema import ClusterSchema
 from pcluster.utils import get_installed_version, yaml_load
 
 
+@dataclass
 class RunningCluster:
-    """The state in which update policies allow least."""
+    """What update policies ask of a cluster."""
 
+    fleet_runs: bool = True
     name = stack_name = "hpc"
 
     def has_running_capacity(self) -> bool:
-        return True
+        return self.fleet_runs
 
     def has_running_login_nodes(self, pool_name: str | None = None) -> bool:
         return True
@@ -52,10 +55,10 @@ def verdict(question: Callable[[str], Any], file: str) -> dict[str, Any]:
         return {"Error": f"{type(error).__name__}: {error}"}
 
 
-def update(before: str, after: str) -> dict[str, Any]:
+def update(fleet: str, before: str, after: str) -> dict[str, Any]:
     from pcluster.config.config_patch import ConfigPatch  # here, so that the timed schema load does not pay for it
 
-    allowed, (_header, *rows) = ConfigPatch(RunningCluster(), load(before), load(after)).check()
+    allowed, (_header, *rows) = ConfigPatch(RunningCluster(fleet == "running"), load(before), load(after)).check()
     changes = [f"{'.'.join([*path, key])}: {result}" for path, key, _old, _new, result, *_ in rows]
     return {"Allowed": allowed, "Changes": changes}
 

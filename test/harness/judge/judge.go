@@ -74,8 +74,23 @@ type Patch struct {
 // Update judges the step from one file to another, for a cluster whose compute fleet is running.
 func Update(t testing.TB, from, to string) Patch {
 	t.Helper()
+	return UpdateOn(t, Current, Running, from, to)
+}
+
+// Fleet is the state of a cluster's compute fleet.
+type Fleet string
+
+// The states that update policies tell apart.
+const (
+	Running Fleet = "running"
+	Stopped Fleet = "stopped"
+)
+
+// UpdateOn is [Update] for any release and either state of the fleet.
+func UpdateOn(t testing.TB, version string, fleet Fleet, from, to string) Patch {
+	t.Helper()
 	var patch Patch
-	ask(t, &patch, Current, "update", from, to)
+	ask(t, &patch, version, "update", string(fleet), from, to)
 	return patch
 }
 
