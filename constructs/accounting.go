@@ -22,7 +22,7 @@ type AccountingProps struct {
 // Accounting is everything that pcacct deploys.
 type Accounting struct {
 	Network   *Network
-	Database  *Database
+	Database  *Database // nil with an external slurmdbd
 	NodeFiles *NodeFiles
 }
 
@@ -40,15 +40,20 @@ func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Acco
 				return nil, err
 			}
 		}
-		if a.Database, err = NewDatabase(scope, "Database", DatabaseProps{Settings: s, Network: a.Network}); err != nil {
-			return nil, err
+		if s.ExternalSlurmdbd == nil {
+			if a.Database, err = NewDatabase(scope, "Database", DatabaseProps{Settings: s, Network: a.Network}); err != nil {
+				return nil, err
+			}
 		}
 		if a.NodeFiles, err = NewNodeFiles(scope, "NodeFiles", NodeFilesProps{Settings: s, NodeBinaries: props.NodeBinaries}); err != nil {
 			return nil, err
 		}
-		a.letHeadNodesReadPassword()
+		a.letHeadNodesReadSecret(s)
 		a.createDatabaseLast(scope)
 		a.addOutputs(scope, s)
+		for key, value := range s.Tags {
+			awscdk.Tags_Of(scope).Add(&key, &value, nil)
+		}
 		awscdk.Validations_Of(scope).Acknowledge(&awscdk.Acknowledgment{
 			Id:     jsii.String("CloudFormation-Validate::W3010"),
 			Reason: jsii.String("Zones are named on purpose: not every zone has every instance type."),
@@ -57,16 +62,33 @@ func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Acco
 	})
 }
 
-// letHeadNodesReadPassword serves head nodes with a role of their own, to which ParallelCluster adds nothing.
-func (a *Accounting) letHeadNodesReadPassword() {
+// letHeadNodesReadSecret gives what ParallelCluster leaves out: the use of a customer's key, and
+// for a head node with a role of its own, the secret itself.
+func (a *Accounting) letHeadNodesReadSecret(s *settings.Settings) {
+	var secret *string
+	var key string
+	switch {
+	case s.ExternalSlurmdbd != nil:
+		secret, key = &s.ExternalSlurmdbd.MungeKeySecret, s.ExternalSlurmdbd.SecretKMSKey
+	case s.Database.Existing != nil:
+		secret, key = a.Database.Secret.SecretArn(), s.Database.Existing.SecretKMSKey
+	default:
+		secret, key = a.Database.Secret.SecretArn(), s.KMSKey
+	}
 	for _, policy := range a.NodeFiles.HeadNodePolicies {
-		policy.AddStatements(allow([]string{"secretsmanager:GetSecretValue"}, a.Database.Secret.SecretArn()))
+		policy.AddStatements(allow([]string{"secretsmanager:GetSecretValue"}, secret))
+		if key != "" {
+			policy.AddStatements(allowKey(key, "secretsmanager", "kms:Decrypt"))
+		}
 	}
 }
 
 // createDatabaseLast lets a first deployment that fails anywhere else roll back, which it cannot do
 // past a protected database. So the other parts name the cluster only by its Identifier.
 func (a *Accounting) createDatabaseLast(scope cdk.Construct) {
+	if a.Database == nil || a.Database.cluster == nil {
+		return
+	}
 	cluster := a.Database.cluster.Node()
 	for _, part := range *scope.Node().Children() {
 		if *part.Node().Path() != *cluster.Scope().Node().Path() {

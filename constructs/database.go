@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsrds"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssecretsmanager"
@@ -34,13 +35,14 @@ type DatabaseProps struct {
 // Database is the server that slurmdbd writes to, and what a head node needs to reach it.
 type Database struct {
 	// Identifier is the Aurora cluster's name. It is plain text, so using it creates no dependency.
+	// It is empty for an existing server.
 	Identifier string
 	Host       *string
 	Port       int
 	AdminUser  string
 	// Secret holds the admin user's password, as a bare string.
 	Secret awssecretsmanager.ISecret
-	// ClientSecurityGroup is the only group that may reach the server.
+	// ClientSecurityGroup lets its members reach the server.
 	ClientSecurityGroup awsec2.ISecurityGroup
 
 	cluster awsrds.CfnDBCluster
@@ -48,57 +50,67 @@ type Database struct {
 
 // NewDatabase creates an Aurora MySQL cluster for slurmdbd, with its password and its client group.
 // The cluster is named after the settings' stack, which must be unique in the account and region.
+// If the settings name an existing server, it refers to that instead.
 func NewDatabase(scope cdk.Construct, id string, props DatabaseProps) (*Database, error) {
-	if props.Network == nil || props.Network.Vpc == nil || len(props.Network.DatabaseSubnets) < 2 {
-		return nil, errors.New("the database needs a Network with a Vpc and DatabaseSubnets in at least two zones")
-	}
-	return build(scope, id, props.Settings, func(scope cdk.Construct) (*Database, error) {
-		d := &Database{
-			Identifier: clusterIdentifier(props.Settings.Stack),
-			Port:       databasePort,
-			AdminUser:  adminUser,
-			Secret:     newPassword(scope),
+	s, network := props.Settings, props.Network
+	return build(scope, id, s, func(scope cdk.Construct) (*Database, error) {
+		switch {
+		case s.ExternalSlurmdbd != nil:
+			return nil, errors.New("the settings name an external slurmdbd, which has its own database")
+		case network == nil || network.Vpc == nil || s.OwnsDatabase() && len(network.DatabaseSubnets) < 2:
+			return nil, errors.New("the database needs a Network with a Vpc, and for Aurora, DatabaseSubnets in at least two zones")
+		case s.OwnsDatabase():
+			return newAurora(scope, props), nil
+		default:
+			return existingDatabase(scope, s.Database.Existing, network.Vpc), nil
 		}
-		client, server := newSecurityGroups(scope, props.Network.Vpc)
-		d.ClientSecurityGroup = client
-		d.cluster = d.newCluster(scope, props, server)
-		d.cluster.Node().AddDependency(client, server, newErrorLog(scope, d.Identifier))
-		d.Host = d.cluster.AttrEndpointAddress()
-
-		writer := d.newInstance(scope, "Writer", 0, props)
-		if props.Settings.Database.Reader {
-			// The first instance to exist becomes the writer.
-			d.newInstance(scope, "Reader", 1, props).Node().AddDependency(writer)
-		}
-		return d, nil
 	})
+}
+
+func newAurora(scope cdk.Construct, props DatabaseProps) *Database {
+	d := &Database{
+		Identifier: clusterIdentifier(props.Settings.Stack),
+		Port:       databasePort,
+		AdminUser:  adminUser,
+		Secret:     newPassword(scope, customerKey(scope, props.Settings)),
+	}
+	server := newSecurityGroup(scope, "ServerGroup", props.Network.Vpc, "The Slurm accounting database")
+	d.addClientGroup(scope, props.Network.Vpc, server)
+	d.cluster = d.newCluster(scope, props, server)
+	d.cluster.Node().AddDependency(d.ClientSecurityGroup, server, newErrorLog(scope, d.Identifier))
+	d.Host = d.cluster.AttrEndpointAddress()
+
+	writer := d.newInstance(scope, "Writer", 0, props)
+	if props.Settings.Database.Reader {
+		// The first instance to exist becomes the writer.
+		d.newInstance(scope, "Reader", 1, props).Node().AddDependency(writer)
+	}
+	return d
 }
 
 // newPassword must never change its generator: CloudFormation would store a new password, which
 // the database never gets. Slurm misreads several punctuation marks, and ParallelCluster takes the
 // whole secret as the password, so this is no JSON document and has no target attachment.
-func newPassword(scope cdk.Construct) awssecretsmanager.ISecret {
+func newPassword(scope cdk.Construct, key awskms.IKey) awssecretsmanager.ISecret {
 	return awssecretsmanager.NewSecret(scope, jsii.String("Password"), &awssecretsmanager.SecretProps{
 		Description: jsii.String("Password of the Slurm accounting database"),
 		GenerateSecretString: &awssecretsmanager.SecretStringGenerator{
 			PasswordLength:     jsii.Number(32),
 			ExcludePunctuation: jsii.Bool(true),
 		},
+		EncryptionKey: key,
 		RemovalPolicy: awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE,
 	})
 }
 
-// newSecurityGroups must never change its descriptions: that replaces a group that head nodes use.
-func newSecurityGroups(scope cdk.Construct, vpc awsec2.IVpc) (client, server awsec2.SecurityGroup) {
-	group := func(id, description string) awsec2.SecurityGroup {
-		return awsec2.NewSecurityGroup(scope, jsii.String(id), &awsec2.SecurityGroupProps{
-			Vpc: vpc, Description: jsii.String(description), AllowAllOutbound: jsii.Bool(false),
-		})
-	}
-	client = group("ClientGroup", "Clients of the Slurm accounting database")
-	server = group("ServerGroup", "The Slurm accounting database")
-	server.Connections().AllowFrom(client, awsec2.Port_Tcp(jsii.Number(databasePort)), jsii.String("slurmdbd to MySQL"))
-	return client, server
+func (d *Database) addClientGroup(scope cdk.Construct, vpc awsec2.IVpc, server awsec2.IConnectable) {
+	d.ClientSecurityGroup = newSecurityGroup(scope, "ClientGroup", vpc, "Clients of the Slurm accounting database")
+	d.ClientSecurityGroup.Connections().AllowTo(server, awsec2.Port_Tcp(jsii.Number(d.Port)), jsii.String("slurmdbd to MySQL"))
+}
+
+// newSecurityGroup's description must never change: that replaces a group that is in use.
+func newSecurityGroup(scope cdk.Construct, id string, vpc awsec2.IVpc, description string) awsec2.SecurityGroup {
+	return awsec2.NewSecurityGroup(scope, &id, &awsec2.SecurityGroupProps{Vpc: vpc, Description: &description, AllowAllOutbound: jsii.Bool(false)})
 }
 
 // newErrorLog makes the group that RDS would otherwise make itself, and keep for ever.
@@ -144,6 +156,7 @@ func (d *Database) newCluster(scope cdk.Construct, props DatabaseProps, server a
 		DbClusterParameterGroupName: parameters.Ref(),
 		VpcSecurityGroupIds:         anyList([]*string{server.SecurityGroupId()}),
 		StorageEncrypted:            true,
+		KmsKeyId:                    optional(props.Settings.KMSKey),
 		DeletionProtection:          true,
 		BackupRetentionPeriod:       jsii.Number(db.BackupDays),
 		CopyTagsToSnapshot:          true,

@@ -45,9 +45,12 @@ func (t tier) slot(vpc netip.Prefix, zone int) string {
 	return fmt.Sprintf("%d.%d.%d.0/%d", first[0], first[1], t.firstOctet+zone<<(24-t.prefixBits), t.prefixBits)
 }
 
-// NewNetwork creates the VPC that the settings describe.
+// NewNetwork creates the VPC that the settings describe, or refers to the existing one that they name.
 func NewNetwork(scope cdk.Construct, id string, s *settings.Settings) (*Network, error) {
 	return build(scope, id, s, func(scope cdk.Construct) (*Network, error) {
+		if s.Network.Existing != nil {
+			return existingNetwork(scope, s.Network.Existing), nil
+		}
 		cidr, err := netip.ParsePrefix(s.Network.CIDR)
 		if err != nil {
 			return nil, fmt.Errorf("network.cidr: %w", err)
@@ -90,11 +93,16 @@ func (b *vpcBuilder) build() *Network {
 		AvailabilityZones: &n.DatabaseZones,
 	})
 
-	public := b.connectToInternet(private)
-	if b.settings.PublicHeadNode {
-		n.HeadNodeSubnet = public
+	b.interfaceEndpoints(n.HeadNodeSubnet)
+	nodeRoutes := []*string{private}
+	if !b.settings.NoInternet {
+		public := b.connectToInternet(private)
+		nodeRoutes = append(nodeRoutes, public.RouteTable().RouteTableId())
+		if b.settings.PublicHeadNode {
+			n.HeadNodeSubnet = public
+		}
 	}
-	b.gatewayEndpoints(private, public.RouteTable().RouteTableId())
+	b.gatewayEndpoints(nodeRoutes)
 	return n
 }
 
@@ -125,18 +133,6 @@ func (b *vpcBuilder) connectToInternet(privateRoutes *string) awsec2.ISubnet {
 		RouteTableId: privateRoutes, DestinationCidrBlock: anywhere, NatGatewayId: nat.Ref(),
 	})
 	return public
-}
-
-// gatewayEndpoints are free, and keep what every booting node fetches away from the NAT gateway.
-func (b *vpcBuilder) gatewayEndpoints(routeTables ...*string) {
-	for _, service := range []struct{ id, name string }{{"S3", "s3"}, {"DynamoDb", "dynamodb"}} {
-		awsec2.NewCfnVPCEndpoint(b.scope, jsii.String(service.id+"Endpoint"), &awsec2.CfnVPCEndpointProps{
-			VpcId:           b.vpcID,
-			VpcEndpointType: jsii.String("Gateway"),
-			ServiceName:     jsii.Sprintf("com.amazonaws.%s.%s", *awscdk.Aws_REGION(), service.name),
-			RouteTableIds:   anyList(routeTables),
-		})
-	}
 }
 
 func (b *vpcBuilder) subnet(t tier, zone int, routeTable *string) awsec2.ISubnet {
@@ -180,13 +176,4 @@ func subnetIDs(subnets []awsec2.ISubnet) []*string {
 		ids[i] = subnet.SubnetId()
 	}
 	return ids
-}
-
-// anyList suits the properties that take either ids or references to resources.
-func anyList(ids []*string) *[]any {
-	list := make([]any, len(ids))
-	for i, id := range ids {
-		list[i] = id
-	}
-	return &list
 }

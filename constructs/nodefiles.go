@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3assets"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3deployment"
@@ -55,23 +56,24 @@ func NewNodeFiles(scope cdk.Construct, id string, props NodeFilesProps) (*NodeFi
 		if err != nil {
 			return nil, err
 		}
+		key := customerKey(scope, props.Settings)
 		f := &NodeFiles{
 			// This bucket is full by the time the database can fail, and CloudFormation cannot
 			// delete a full bucket: unless it is always retained, the rollback fails too.
-			Bucket: newBucket(scope, "Bucket", awscdk.RemovalPolicy_RETAIN, awscdk.Duration_Days(jsii.Number(90))),
+			Bucket: newBucket(scope, "Bucket", key, awscdk.RemovalPolicy_RETAIN, awscdk.Duration_Days(jsii.Number(90))),
 			// Archives are apart because the uploader may delete anything in the bucket that it fills.
-			ArchiveBucket: newBucket(scope, "Archive", awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil),
+			ArchiveBucket: newBucket(scope, "Archive", key, awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil),
 			Release:       current.Hash,
 		}
 		stackKey, stackFile := release.StackFile(release.StackValues{ArchiveBucket: *f.ArchiveBucket.BucketName()})
-		f.addPolicies(scope, props.Settings.Clusters)
-		return f, f.upload(scope, current, awss3deployment.Source_Data(&stackKey, &stackFile, nil))
+		f.addPolicies(scope, props.Settings)
+		return f, f.upload(scope, props.Settings, current, awss3deployment.Source_Data(&stackKey, &stackFile, nil))
 	})
 }
 
 // newBucket keeps old versions for ever when keepOldVersions is nil.
-func newBucket(scope cdk.Construct, id string, removal awscdk.RemovalPolicy, keepOldVersions awscdk.Duration) awss3.Bucket {
-	return awss3.NewBucket(scope, jsii.String(id), &awss3.BucketProps{
+func newBucket(scope cdk.Construct, id string, key awskms.IKey, removal awscdk.RemovalPolicy, keepOldVersions awscdk.Duration) awss3.Bucket {
+	props := &awss3.BucketProps{
 		BlockPublicAccess: awss3.BlockPublicAccess_BLOCK_ALL(),
 		Encryption:        awss3.BucketEncryption_S3_MANAGED,
 		EnforceSSL:        jsii.Bool(true),
@@ -81,12 +83,17 @@ func newBucket(scope cdk.Construct, id string, removal awscdk.RemovalPolicy, kee
 			AbortIncompleteMultipartUploadAfter: awscdk.Duration_Days(jsii.Number(7)),
 			NoncurrentVersionExpiration:         keepOldVersions,
 		}},
-	})
+	}
+	if key != nil {
+		// A bucket key spares KMS a request for each node that boots.
+		props.Encryption, props.EncryptionKey, props.BucketKeyEnabled = awss3.BucketEncryption_KMS, key, jsii.Bool(true)
+	}
+	return awss3.NewBucket(scope, &id, props)
 }
 
 // upload copies the release first and the files that point to it second, so that a head node
 // that boots during a deployment never finds a pointer to nothing.
-func (f *NodeFiles) upload(scope cdk.Construct, current *release.Release, stackFile awss3deployment.ISource) error {
+func (f *NodeFiles) upload(scope cdk.Construct, s *settings.Settings, current *release.Release, stackFile awss3deployment.ISource) error {
 	dir, err := os.MkdirTemp("", "pcacct-release-")
 	if err != nil {
 		return err
@@ -115,6 +122,10 @@ func (f *NodeFiles) upload(scope cdk.Construct, current *release.Release, stackF
 	// The release's own hash spares CDK reading the programs again.
 	first := deploy("Release", stackFile, awss3deployment.Source_Asset(&releaseDir, &awss3assets.AssetOptions{AssetHash: &current.Hash}))
 	deploy("Pointers", awss3deployment.Source_Asset(&pointersDir, nil)).Node().AddDependency(first)
+	if s.PermissionsBoundary != "" {
+		boundary := awsiam.ManagedPolicy_FromManagedPolicyArn(scope, jsii.String("Boundary"), &s.PermissionsBoundary)
+		awsiam.PermissionsBoundary_Of(first.HandlerRole()).Apply(boundary)
+	}
 	return nil
 }
 

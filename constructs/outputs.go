@@ -16,12 +16,16 @@ func (a *Accounting) addOutputs(scope cdk.Construct, s *settings.Settings) {
 	network, db, files := a.Network, a.Database, a.NodeFiles
 	computeSubnets := subnetIDs(network.ComputeSubnets)
 
-	output(outputs.DatabaseHost, db.Host, "Host name of the accounting database")
-	output(outputs.DatabasePort, jsii.String(strconv.Itoa(db.Port)), "Port of the accounting database")
-	output(outputs.DatabaseAdminUser, &db.AdminUser, "User that slurmdbd logs in as")
-	output(outputs.DatabaseSecretArn, db.Secret.SecretArn(), "Secret that holds the password")
-	output(outputs.DatabaseClientSecurityGroup, db.ClientSecurityGroup.SecurityGroupId(), "Security group that may reach the database")
-	output(outputs.DatabaseIdentifier, &db.Identifier, "Name of the Aurora cluster")
+	if db != nil {
+		output(outputs.DatabaseHost, db.Host, "Host name of the accounting database")
+		output(outputs.DatabasePort, jsii.String(strconv.Itoa(db.Port)), "Port of the accounting database")
+		output(outputs.DatabaseAdminUser, &db.AdminUser, "User that slurmdbd logs in as")
+		output(outputs.DatabaseSecretArn, db.Secret.SecretArn(), "Secret that holds the password")
+		output(outputs.DatabaseClientSecurityGroup, db.ClientSecurityGroup.SecurityGroupId(), "Security group that may reach the database")
+	}
+	if s.OwnsDatabase() {
+		output(outputs.DatabaseIdentifier, &db.Identifier, "Name of the Aurora cluster")
+	}
 
 	output(outputs.Region, awscdk.Aws_REGION(), "Region of the stack and its clusters")
 	output(outputs.VpcID, network.Vpc.VpcId(), "VPC of the clusters")

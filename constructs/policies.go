@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 	cdk "github.com/aws/constructs-go/constructs/v10"
@@ -12,10 +13,10 @@ import (
 )
 
 // addPolicies stands in for ParallelCluster's S3Access, whose write access means s3:*.
-func (f *NodeFiles) addPolicies(scope cdk.Construct, clusters []settings.Cluster) {
+func (f *NodeFiles) addPolicies(scope cdk.Construct, s *settings.Settings) {
 	f.HeadNodePolicies = map[string]awsiam.ManagedPolicy{}
 	f.ComputeNodePolicies = map[string]awsiam.ManagedPolicy{}
-	for _, cluster := range clusters {
+	for _, cluster := range s.Clusters {
 		name, id := cluster.Name, outputs.ClusterID(cluster.Name)
 		releases, own, archive := release.ReleasesPrefix+"*", release.ClusterPrefix(name)+"*", release.ArchivePrefix(name)+"*"
 		f.HeadNodePolicies[name] = newNodePolicy(scope, id+"HeadNodePolicy",
@@ -27,6 +28,10 @@ func (f *NodeFiles) addPolicies(scope cdk.Construct, clusters []settings.Cluster
 		f.ComputeNodePolicies[name] = newNodePolicy(scope, id+"ComputeNodePolicy",
 			allowObjects(f.Bucket, []string{"s3:GetObject"}, release.ComputeScriptKey(name)),
 		)
+		if s.KMSKey != "" {
+			f.HeadNodePolicies[name].AddStatements(allowKey(s.KMSKey, "s3", "kms:Decrypt", "kms:GenerateDataKey"))
+			f.ComputeNodePolicies[name].AddStatements(allowKey(s.KMSKey, "s3", "kms:Decrypt"))
+		}
 	}
 }
 
@@ -54,5 +59,12 @@ func allowObjects(bucket awss3.IBucket, actions []string, keys ...string) awsiam
 func allowListing(bucket awss3.IBucket, prefixes ...string) awsiam.PolicyStatement {
 	statement := allow([]string{"s3:ListBucket"}, bucket.BucketArn())
 	statement.AddCondition(jsii.String("StringLike"), map[string]any{"s3:prefix": prefixes})
+	return statement
+}
+
+// allowKey lets a key be used only through one service. The condition's value ends the same way in every partition.
+func allowKey(arn, service string, actions ...string) awsiam.PolicyStatement {
+	statement := allow(actions, &arn)
+	statement.AddCondition(jsii.String("StringEquals"), map[string]any{"kms:ViaService": service + "." + *awscdk.Aws_REGION() + ".amazonaws.com"})
 	return statement
 }

@@ -28,13 +28,14 @@ func NewStack(scope cdk.Construct, props StackProps) (_ *Stack, err error) {
 		return nil, err
 	}
 	defer catch(s.Stack, &err)
-	env := &awscdk.Environment{}
-	if s.Region != "" {
-		env.Region = &s.Region
+	tags := map[string]*string{}
+	for key, value := range s.Tags {
+		tags[key] = &value
 	}
 	stack := awscdk.NewStack(scope, &s.Stack, &awscdk.StackProps{
 		StackName:             &s.Stack,
-		Env:                   env,
+		Env:                   &awscdk.Environment{Region: optional(s.Region)},
+		Tags:                  &tags,
 		Description:           jsii.String("Slurm accounting for AWS ParallelCluster (pcacct)"),
 		TerminationProtection: jsii.Bool(true),
 	})

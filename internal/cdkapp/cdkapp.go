@@ -65,15 +65,18 @@ func outdir() *string {
 	return jsii.String("cdk.out")
 }
 
-// nodeBinariesDir is the folder that was named, or else the installed one, or else a checkout's.
+// nodeBinariesDir is the folder that was named, or else the one that was installed or built with the
+// program, or else that of the checkout in which go run was called.
 func nodeBinariesDir(program string) string {
 	if dir := os.Getenv("PCACCT_NODE_BINARIES"); dir != "" {
 		return dir
 	}
 	if program, err := filepath.EvalSymlinks(program); err == nil {
-		installed := filepath.Join(filepath.Dir(program), "..", "libexec", "pcacct")
-		if _, err := os.Stat(installed); err == nil {
-			return installed
+		for _, beside := range []string{"../libexec/pcacct", "node"} {
+			dir := filepath.Join(filepath.Dir(program), beside)
+			if _, err := os.Stat(filepath.Join(dir, "pcacct-linux-amd64")); err == nil {
+				return dir
+			}
 		}
 	}
 	return filepath.Join("bin", "node")

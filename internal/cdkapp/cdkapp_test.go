@@ -1,10 +1,12 @@
 package cdkapp
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // Every case stops before jsii starts. Tests that synthesize are in test/stack.
@@ -29,22 +31,24 @@ func TestRunExplainsWhatIsWrong(t *testing.T) {
 	}
 }
 
-func TestNodeBinariesAreFoundBesideAnInstalledProgram(t *testing.T) {
-	prefix, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, link := filepath.Join(prefix, "bin", "app"), filepath.Join(t.TempDir(), "app")
-	installed := filepath.Join(prefix, "libexec", "pcacct")
-	for _, err := range []error{os.MkdirAll(installed, 0o750), os.MkdirAll(program, 0o750), os.Symlink(program, link)} {
+func TestNodeBinariesAreFoundBesideTheProgram(t *testing.T) {
+	for _, folder := range []string{"libexec/pcacct", "bin/node"} {
+		prefix, err := filepath.EvalSymlinks(t.TempDir())
 		if err != nil {
 			t.Fatal(err)
 		}
-	}
-	for named, want := range map[string]string{"": installed, "elsewhere": "elsewhere"} {
-		t.Setenv("PCACCT_NODE_BINARIES", named)
-		if got := nodeBinariesDir(link); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		link := filepath.Join(t.TempDir(), "app")
+		err = errors.Join(
+			os.CopyFS(prefix, fstest.MapFS{"bin/app": {}, folder + "/pcacct-linux-amd64": {}}),
+			os.Symlink(filepath.Join(prefix, "bin", "app"), link))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for named, want := range map[string]string{"": filepath.Join(prefix, folder), "elsewhere": "elsewhere"} {
+			t.Setenv("PCACCT_NODE_BINARIES", named)
+			if got := nodeBinariesDir(link); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
 		}
 	}
 }

@@ -46,10 +46,3 @@ func cpuTime(b *testing.B, program, binaries string) time.Duration {
 	run(b, cmd)
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
-
-func run(b *testing.B, cmd *exec.Cmd) {
-	b.Helper()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		b.Fatalf("%s: %v\n%s", cmd, err, out)
-	}
-}

@@ -8,22 +8,29 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"pcluster-accounting/settings"
 )
 
 func TestCfnLint(t *testing.T) {
-	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
-		path := filepath.Join(t.TempDir(), "template.json")
-		if err := os.WriteFile(path, tpl.text, 0o600); err != nil {
+	dir := t.TempDir()
+	byRegion := map[string][]string{} // one process for each, as starting it is most of the time
+	add := func(name, region string, tpl *template) {
+		if err := os.WriteFile(filepath.Join(dir, name+".json"), tpl.text, 0o600); err != nil {
 			t.Fatal(err)
 		}
+		region = cmp.Or(region, "us-east-1")
+		byRegion[region] = append(byRegion[region], filepath.Join(dir, name+".json"))
+	}
+	for name, s := range scenarios(t) {
+		add(name, s.Region, synthesize(t, s))
+	}
+	add(ownApp, "", runOwnApp(t))
+
+	for region, templates := range byRegion {
 		// W3005 is a DependsOn that a reference already implies, which CDK writes freely.
 		// W3010 is a zone given by name, which is what network.zones is for.
-		lint := exec.CommandContext(t.Context(), "../../.tools/bin/cfn-lint",
-			"--regions", cmp.Or(s.Region, "us-east-1"), "--ignore-checks", "W3005", "W3010", "--template", path)
-		if report, err := lint.CombinedOutput(); err != nil {
-			t.Errorf("cfn-lint (installed by tools/install): %v\n%s", err, report)
+		args := append([]string{"--regions", region, "--ignore-checks", "W3005", "W3010", "--template"}, templates...)
+		if report, err := exec.CommandContext(t.Context(), "../../.tools/bin/cfn-lint", args...).CombinedOutput(); err != nil {
+			t.Errorf("cfn-lint (installed by tools/install) in %s: %v\n%s", region, err, report)
 		}
-	})
+	}
 }

@@ -13,7 +13,11 @@ import (
 // eachDatabase runs on the scenarios in which the stack owns the database.
 func eachDatabase(t *testing.T, check func(*testing.T, *template)) {
 	t.Helper()
-	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) { check(t, tpl) })
+	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
+		if s.OwnsDatabase() {
+			check(t, tpl)
+		}
+	})
 }
 
 func TestDatabaseIsEncryptedPrivateAndProtected(t *testing.T) {
@@ -88,7 +92,7 @@ func TestDefaultDatabaseIsOneServerlessWriter(t *testing.T) {
 }
 
 func TestProvisionedDatabaseWithAReader(t *testing.T) {
-	tpl := synthesize(t, allOptions())
+	tpl := synthesize(t, threeZones())
 	cluster, writer, reader := tpl.get(t, "DatabaseCluster"), tpl.get(t, "DatabaseWriter"), tpl.get(t, "DatabaseReader")
 	equal(t, "version", cluster.property("EngineVersion"), "8.4.mysql_aurora.8.4.7")
 	equal(t, "family", tpl.get(t, "DatabaseParameters").property("Family"), "aurora-mysql8.4")

@@ -1,6 +1,9 @@
 package stack_test
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,6 +11,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/jsii-runtime-go"
 
+	"pcluster-accounting/clusterconfig"
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/outputs"
 	"pcluster-accounting/settings"
@@ -22,21 +26,37 @@ func hostStack(t *testing.T) (awscdk.Stack, *constructs.Network) {
 	return stack, &constructs.Network{Vpc: vpc, HeadNodeSubnet: private[0], ComputeSubnets: private[:1], DatabaseSubnets: private}
 }
 
-func TestAccountingInSomeoneElsesVpc(t *testing.T) {
-	stack, network := hostStack(t)
-	props := constructs.AccountingProps{Settings: settings.Default(), NodeBinaries: standInBinaries, Network: network}
-	if _, err := constructs.NewAccounting(stack, "Slurm", props); err != nil {
-		t.Fatal(err)
+// runOwnApp runs the example program, once for all tests.
+func runOwnApp(t *testing.T) *template {
+	t.Helper()
+	if synthesized[ownApp] == nil {
+		dir := t.TempDir()
+		for arch, binary := range standInBinaries {
+			if err := os.WriteFile(filepath.Join(dir, "pcacct-linux-"+arch), binary, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		cmd := exec.CommandContext(t.Context(), "go", "run", ".")
+		cmd.Dir = filepath.Join(examples, ownApp)
+		cmd.Env = append(os.Environ(), "CDK_VALIDATION=false", "CDK_OUTDIR="+dir, "PCACCT_NODE_BINARIES="+dir)
+		run(t, cmd)
+		synthesized[ownApp] = readTemplate(t, filepath.Join(dir, example(t, ownApp).Stack+".template.json"))
 	}
-	tpl := templateOf(t, awscdk.App_Of(stack), stack)
+	return synthesized[ownApp]
+}
+
+func TestAccountingInSomeoneElsesApp(t *testing.T) {
+	tpl := runOwnApp(t)
 	equal(t, "VPCs", len(tpl.ofType("AWS::EC2::VPC")), 1)
 	equal(t, "the VPC's output", tpl.output(outputs.VpcID), "<Vpc>")
-	equal(t, "the client group's VPC", tpl.get(t, "SlurmDatabaseClientGroup").property("VpcId"), "<Vpc>")
-	own := synthesize(t, settings.Default())
-	for name := range own.Outputs {
-		if tpl.output(name) == "" {
-			t.Errorf("output %s is missing", name)
-		}
+	equal(t, "the client group's VPC", tpl.get(t, "AccountingDatabaseClientGroup").property("VpcId"), "<Vpc>")
+
+	deployed := map[string]string{}
+	for name := range tpl.Outputs {
+		deployed[name] = tpl.output(name)
+	}
+	if _, err := clusterconfig.Render(clusterconfig.Input{Settings: example(t, ownApp), Outputs: deployed}); err != nil {
+		t.Errorf("its outputs do not render: %v", err)
 	}
 }
 
@@ -57,6 +77,7 @@ func TestConstructorsReturnErrors(t *testing.T) {
 		{failure(constructs.NewNetwork(newApp(t), "C", good)), "Stack"},
 		{failure(constructs.NewDatabase(stack, "D", constructs.DatabaseProps{Settings: good})), "DatabaseSubnets"},
 		{failure(constructs.NewDatabase(stack, "E", constructs.DatabaseProps{Settings: bad, Network: network})), "compute_zones"},
+		{failure(constructs.NewDatabase(stack, "H", constructs.DatabaseProps{Settings: example(t, "external-slurmdbd"), Network: network})), "external slurmdbd"},
 		{failure(constructs.NewNodeFiles(stack, "F", constructs.NodeFilesProps{Settings: good})), "no pcacct binary"},
 		{failure(constructs.NewAccounting(stack, "G", constructs.AccountingProps{Settings: good, Network: &constructs.Network{}})), "HeadNodeSubnet"},
 		{failure(constructs.ReadNodeBinaries(t.TempDir())), "make node-binaries"},

@@ -50,7 +50,7 @@ func TestNodesArePrivateAndTheDatabaseIsIsolated(t *testing.T) {
 }
 
 func TestPublicHeadNodeLeavesComputeNodesPrivate(t *testing.T) {
-	tpl := synthesize(t, allOptions())
+	tpl := synthesize(t, threeZones())
 	equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkPublicSubnet1>")
 	equal(t, "public addresses", tpl.get(t, "NetworkPublicSubnet1").property("MapPublicIpOnLaunch"), "true")
 	equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs), "<NetworkComputeSubnet1>,<NetworkComputeSubnet2>,<NetworkComputeSubnet3>")

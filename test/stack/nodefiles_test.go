@@ -43,7 +43,7 @@ func TestNothingCanExpireOrDeleteArchives(t *testing.T) {
 }
 
 func TestNodePoliciesAllowNoMoreThanNeeded(t *testing.T) {
-	tpl := synthesize(t, allOptions())
+	tpl := synthesize(t, threeZones())
 	want := []string{
 		"s3:GetObject <NodeFilesArchive.Arn>/clusters/gpu-lab/*",
 		"s3:PutObject <NodeFilesArchive.Arn>/clusters/gpu-lab/*",
@@ -84,7 +84,7 @@ func TestUploadsNeverPruneAndHaveRoomForThePrograms(t *testing.T) {
 }
 
 func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
-	s, app := allOptions(), newApp(t)
+	s, app := threeZones(), newApp(t)
 	tpl := templateOf(t, app, newStack(t, app, s).Stack)
 	first := uploadedFiles(t, *app.Outdir(), tpl.get(t, "NodeFilesReleaseCustomResource"))
 	pointers := tpl.get(t, "NodeFilesPointersCustomResource")

@@ -10,7 +10,7 @@ import (
 // A new logical id makes CloudFormation create an empty resource and let go of the old one.
 
 func TestLogicalIDsNeverChange(t *testing.T) {
-	tpl := synthesize(t, allOptions())
+	tpl := synthesize(t, threeZones())
 	for id, kind := range map[string]string{
 		// These hold data.
 		"DatabaseClusterC6094C50":  "AWS::RDS::DBCluster",

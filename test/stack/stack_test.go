@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 
 var standInBinaries = map[string][]byte{"amd64": []byte("stand-in for amd64"), "arm64": []byte("stand-in for arm64")}
 
-func allOptions() *settings.Settings {
+func threeZones() *settings.Settings {
 	s := settings.Default()
 	s.Stack, s.Region = "research", "eu-west-1"
 	s.Network = settings.Network{
@@ -39,8 +40,34 @@ func allOptions() *settings.Settings {
 }
 
 // scenarios are the settings that every general check runs on.
-func scenarios(testing.TB) map[string]*settings.Settings {
-	return map[string]*settings.Settings{"defaults": settings.Default(), "all-options": allOptions()}
+func scenarios(t *testing.T) map[string]*settings.Settings {
+	t.Helper()
+	folders, err := os.ReadDir(examples)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]*settings.Settings{"defaults": settings.Default(), "three-zones": threeZones()}
+	for _, folder := range folders {
+		if _, err := os.Stat(filepath.Join(examples, folder.Name(), "pcacct.yaml")); err == nil && folder.Name() != ownApp {
+			all[folder.Name()] = example(t, folder.Name())
+		}
+	}
+	return all
+}
+
+const (
+	examples = "../../examples"
+	ownApp   = "own-app" // a program, with a test of its own
+)
+
+func example(t *testing.T, name string) *settings.Settings {
+	t.Helper()
+	path := filepath.Join(examples, name, "pcacct.yaml")
+	s, err := settings.Parse(path, readFile(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
 }
 
 func eachScenario(t *testing.T, check func(*testing.T, *settings.Settings, *template)) {
@@ -84,8 +111,12 @@ func synthesize(t *testing.T, s *settings.Settings) *template {
 
 func templateOf(t *testing.T, app awscdk.App, stack awscdk.Stack) *template {
 	t.Helper()
-	dir := *app.Synth(nil).Directory()
-	tpl := &template{text: readFile(t, filepath.Join(dir, *stack.TemplateFile()))}
+	return readTemplate(t, filepath.Join(*app.Synth(nil).Directory(), *stack.TemplateFile()))
+}
+
+func readTemplate(t *testing.T, path string) *template {
+	t.Helper()
+	tpl := &template{text: readFile(t, path)}
 	if err := json.Unmarshal(tpl.text, tpl); err != nil {
 		t.Fatal(err)
 	}
@@ -98,9 +129,14 @@ func manifestOf(t *testing.T, app awscdk.App) map[string]any {
 	return readJSON(t, filepath.Join(*app.Synth(nil).Directory(), "manifest.json"))
 }
 
-func readJSON(t *testing.T, path string) (document map[string]any) {
+func readJSON(t *testing.T, path string) map[string]any {
 	t.Helper()
-	if err := json.Unmarshal(readFile(t, path), &document); err != nil {
+	return parseJSON(t, readFile(t, path))
+}
+
+func parseJSON(t *testing.T, text []byte) (document map[string]any) {
+	t.Helper()
+	if err := json.Unmarshal(text, &document); err != nil {
 		t.Fatal(err)
 	}
 	return document
@@ -128,5 +164,12 @@ func equal(t *testing.T, what string, got, want any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func run(t testing.TB, cmd *exec.Cmd) {
+	t.Helper()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
 	}
 }
