@@ -2,11 +2,18 @@
 package sacct
 
 import (
+	"cmp"
+	"compress/flate"
+	"compress/gzip"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/usage"
 )
 
@@ -28,13 +35,21 @@ type Options struct {
 type Reader struct {
 	options Options
 	emit    func(*usage.Run)
-	sources []usage.Source
+	sources []*source
+	seen    seen
+	unended []sighting
+}
+
+// sighting is a run as one source saw it.
+type sighting struct {
+	run    usage.Run
+	source *source
 }
 
 // NewReader returns a Reader that calls emit, on the caller's goroutine, with each run.
 // The Run is reused afterwards, so emit copies what it keeps; its strings stay valid.
 func NewReader(options Options, emit func(*usage.Run)) *Reader {
-	return &Reader{options: options, emit: emit}
+	return &Reader{options: options, emit: emit, seen: seen{pages: map[pageKey]*page{}}}
 }
 
 // ReadFile reads the file at a path.
@@ -49,10 +64,73 @@ func (r *Reader) ReadFile(path string) error {
 // Read reads one source, of whichever format and encoding it turns out to be. A source that cannot
 // be used gives a problem.List; a row that cannot be read is only recorded in its usage.Source.
 func (r *Reader) Read(name string, in io.Reader) error {
-	return errors.ErrUnsupported
+	s := &source{Source: usage.Source{Name: name}, reader: r}
+	r.sources = append(r.sources, s)
+	text, head, err := decode(in)
+	if err != nil {
+		return s.explain(err, 0)
+	}
+	if err := s.read(text, head); err != nil {
+		return s.explain(err, s.line+1)
+	}
+	if s.Runs == 0 && s.Rejected > 0 {
+		var problems problem.List
+		problems.Errorf(s.position(0, ""), "none of its %d rows could be read", s.Rejected)
+		return append(problems, s.Rejections[:min(len(s.Rejections), 3)]...)
+	}
+	return nil
+}
+
+func (s *source) read(text io.Reader, head string) error {
+	switch {
+	case strings.TrimSpace(head) == "" && len(head) < headSize:
+		if s.reader.options.Columns == "" { // sacct prints its header even if there are no jobs
+			return problem.At(s.position(0, ""), "this is empty; save the jobs with: %s", command)
+		}
+		s.caveat("it is empty")
+		return s.describe("sacct", 0, usage.Exact)
+	default:
+		return s.readTable(text, head)
+	}
+}
+
+// explain turns a failure to read into a problem of the source.
+func (s *source) explain(err error, line int) error {
+	if _, ok := errors.AsType[problem.List](err); ok {
+		return err
+	}
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return err
+	}
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	if corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
+		return problem.At(s.position(0, ""), "this file is damaged or cut short; copy or save it again")
+	}
+	return problem.At(s.position(line, ""), "%v", err)
 }
 
 // Finish passes on the runs that no source saw end, and tells what came of each source.
 func (r *Reader) Finish() []usage.Source {
-	return r.sources
+	// Of several sightings, the latest has the latest start, as a node's boot moves it, and has run longest.
+	slices.SortStableFunc(r.unended, func(a, b sighting) int {
+		return cmp.Or(cmp.Compare(b.run.Start, a.run.Start), cmp.Compare(b.run.Elapsed, a.run.Elapsed))
+	})
+	for i := range r.unended {
+		r.addLast(&r.unended[i], true)
+	}
+	r.unended = nil
+	sources := make([]usage.Source, len(r.sources))
+	for i, s := range r.sources {
+		sources[i] = s.Source
+	}
+	return sources
+}
+
+// addLast passes on a run only if no better sighting of it came before.
+func (r *Reader) addLast(s *sighting, trustSubmit bool) {
+	if r.seen.addUnlessKnown(&s.run, trustSubmit) {
+		r.emit(&s.run)
+	} else {
+		s.source.Duplicates++
+	}
 }

@@ -1,0 +1,217 @@
+package sacct
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pcluster-accounting/internal/usage"
+)
+
+// row is one row of a table: a run of a job, or a step of one.
+type row struct {
+	usage.Run
+	step string // empty on a job's own row
+}
+
+// rowParser reads the rows of one table. Each goroutine needs its own.
+type rowParser struct {
+	*layout
+	blank usage.Run // what all rows share
+	clock *clock
+
+	labels, states, nodeLists memo[string]
+	resources                 memo[usage.Resources]
+
+	pieces []string // the line, cut at each delimiter
+	fields []string // the row being read, then an empty field for the absent columns
+	err    error    // the first fault in that row
+}
+
+func newRowParser(l *layout, zone *time.Location) *rowParser {
+	p := &rowParser{
+		layout: l, blank: usage.Run{Lacks: l.lacks()}, clock: newClock(zone),
+		labels: memo[string]{}, states: memo[string]{}, nodeLists: memo[string]{}, resources: memo[usage.Resources]{},
+	}
+	if !l.hasAny(elapsedRaw, elapsed, suspended) {
+		p.blank.Precision = usage.Estimate
+	}
+	return p
+}
+
+// errShort is the fault of a line that may be only the start of its row.
+var errShort = errors.New("the row has too few columns")
+
+// parse reads the text of one row.
+func (p *rowParser) parse(text string, r *row) error {
+	if p.padded {
+		text = strings.TrimRight(text, ",")
+	}
+	if strings.IndexByte(text, '"') >= 0 {
+		return p.parseQuoted(text, r)
+	}
+	p.pieces = split(p.pieces[:0], text, p.delimiter)
+	return p.parsePieces(r)
+}
+
+// parseQuoted tries a line as a spreadsheet wrote it, then as sacct did, to which a quote is only text.
+func (p *rowParser) parseQuoted(text string, r *row) error {
+	var closed bool
+	err := errShort
+	if p.pieces, closed = splitQuoted(p.pieces[:0], text, p.delimiter); closed {
+		if len(p.pieces) == 1 { // the whole row was one cell
+			text = p.pieces[0]
+		} else if err = p.parsePieces(r); err == nil {
+			return nil
+		}
+	}
+	if p.pieces = split(p.pieces[:0], text, p.delimiter); p.parsePieces(r) == nil {
+		return nil
+	}
+	return err
+}
+
+func (p *rowParser) parsePieces(r *row) error {
+	switch {
+	case len(p.pieces) < len(p.names):
+		return errShort
+	case len(p.pieces) > len(p.names):
+		return p.parseSurplus(r)
+	}
+	p.pieces = append(p.pieces, "")
+	return p.parseFields(p.pieces, r)
+}
+
+// parseFields reads a row that has a field for each column, and an empty one after them.
+func (p *rowParser) parseFields(fields []string, r *row) error {
+	p.fields, p.err = fields, nil
+	r.Run = p.blank
+	p.readID(r)
+	p.readUsed(r)
+	r.User = remembered(p, user, p.labels, parseName)
+	if r.step == "" || r.step == "0" && r.User != "" { // the latter may be a job's id as a decimal
+		p.readJob(r)
+	}
+	return p.err
+}
+
+func (p *rowParser) readID(r *row) {
+	c := jobID
+	if !p.has(jobID) {
+		c = jobIDRaw
+	}
+	var err error
+	r.ID, r.step, err = parseJobID(p.field(c))
+	p.check(c, err)
+	if text := p.field(jobIDRaw); text != "" {
+		raw, step, err := parseJobID(text)
+		p.check(jobIDRaw, err)
+		r.RawID, r.step = raw.Job, cmp.Or(r.step, step)
+	} else if r.ID.Kind == usage.Plain {
+		r.RawID = r.ID.Job
+	}
+}
+
+func (p *rowParser) readUsed(r *row) {
+	if text := p.field(totalCPU); text != "" && text != "INVALID" {
+		r.Used.CPUMillis = p.number(totalCPU, parseMillis)
+	}
+	if p.field(maxRSS) != "" {
+		r.Used.PeakMemory = peakMemory(p.number(maxRSS, parseBytes), p.number(tasks, parseQuantity))
+	}
+}
+
+// peakMemory takes each of a step's tasks to be as large as the largest, which is all that MaxRSS tells.
+func peakMemory(largestTask, tasks int64) int64 {
+	return int64(min(float64(largestTask)*float64(max(tasks, 1)), 1<<60))
+}
+
+func (p *rowParser) readJob(r *row) {
+	r.Cluster = remembered(p, cluster, p.labels, parseName)
+	r.Account = remembered(p, account, p.labels, parseName)
+	r.Partition = remembered(p, partition, p.labels, parseName)
+	r.QOS = remembered(p, qos, p.labels, parseName)
+	r.State = remembered(p, state, p.states, parseState)
+	r.NodeList = remembered(p, nodeList, p.nodeLists, parseNodeList)
+	if p.has(uid) {
+		r.Stub = p.number(uid, parseCount) == 0 && p.field(uid) != ""
+	} else {
+		r.Stub = p.field(jobName) == stubName
+	}
+	r.Stub = r.Stub && r.Partition == "" && p.has(partition)
+
+	r.Resources = remembered(p, allocTRES, p.resources, parseTRES)
+	if r.CPUs == 0 {
+		r.CPUs = p.number(allocCPUs, parseQuantity)
+	}
+	if r.Nodes == 0 {
+		r.Nodes = p.number(allocNodes, parseQuantity)
+	}
+	p.readTimes(r)
+	if p.err == nil {
+		p.err = settle(&r.Run, p.has(nodeList))
+	}
+}
+
+func (p *rowParser) readTimes(r *row) {
+	r.Submit, r.Eligible, r.Start, r.End = p.time(submit), p.time(eligible), p.time(start), p.time(end)
+	switch {
+	case p.field(elapsedRaw) != "":
+		r.Elapsed = p.number(elapsedRaw, parseCount)
+	case p.field(elapsed) != "":
+		r.Elapsed = p.number(elapsed, parseSeconds)
+	case r.Started() && r.Ended():
+		r.Elapsed = r.End - r.Start - p.number(suspended, parseSeconds)
+	}
+	if !p.has(end) && r.Started() && r.State != "RUNNING" && r.State != "SUSPENDED" && r.State != "PENDING" {
+		r.End = r.Start + r.Elapsed + p.number(suspended, parseSeconds)
+	}
+}
+
+// field returns a column's value, without the spaces around it.
+func (p *rowParser) field(c column) string {
+	text := p.fields[p.at[c]]
+	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
+		return text
+	}
+	return strings.TrimSpace(text)
+}
+
+// number is zero for an empty field.
+func (p *rowParser) number(c column, parse func(string) (int64, error)) int64 {
+	text := p.field(c)
+	if text == "" {
+		return 0
+	}
+	n, err := parse(text)
+	p.check(c, err)
+	return n
+}
+
+func (p *rowParser) time(c column) int64 { return p.number(c, p.clock.parse) }
+
+// remembered is number for the values that recur.
+func remembered[T any](p *rowParser, c column, known memo[T], parse func(string) (T, error)) (value T) {
+	if text := p.field(c); text != "" {
+		var err error
+		value, err = known.get(text, parse)
+		p.check(c, err)
+	}
+	return value
+}
+
+func (p *rowParser) check(c column, err error) {
+	if err != nil && p.err == nil {
+		p.err = &valueError{c.String(), p.field(c), err}
+	}
+}
+
+// valueError is the fault of one field.
+type valueError struct {
+	name, value string
+	fault       error
+}
+
+func (e *valueError) Error() string { return fmt.Sprintf("%s %.40q %v", e.name, e.value, e.fault) }

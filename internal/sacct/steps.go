@@ -1,0 +1,55 @@
+package sacct
+
+import "pcluster-accounting/internal/problem"
+
+// stepFolder adds what steps used to the job whose row they follow.
+type stepFolder struct {
+	source *source
+	named  bool // the table has a column that sacct fills for jobs alone
+
+	job      row
+	open     bool
+	stepsCPU int64
+	orphans  int
+}
+
+func (f *stepFolder) add(r *row) {
+	switch {
+	case f.open && r.ID == f.job.ID && (r.step != "" || f.isStepZero(r)):
+		f.stepsCPU += r.Used.CPUMillis
+		f.job.Used.PeakMemory = max(f.job.Used.PeakMemory, r.Used.PeakMemory)
+	case r.step == "", r.step == "0" && r.User != "":
+		f.flush()
+		f.job, f.open, f.stepsCPU = *r, true, 0
+	default:
+		f.orphans++
+	}
+}
+
+// isStepZero recognises step 12.0 after a spreadsheet has made it the number 12.
+func (f *stepFolder) isStepZero(r *row) bool {
+	if f.named {
+		return r.User+r.Partition+r.QOS == "" && f.job.User+f.job.Partition+f.job.QOS != ""
+	}
+	return r.Cluster == f.job.Cluster && r.Start >= f.job.Start && r.Start < f.job.End && r.Submit != f.job.Submit
+}
+
+func (f *stepFolder) flush() {
+	if f.open {
+		// The job's own figure is the sum of its steps', if sacct was asked for them.
+		f.job.Used.CPUMillis = max(f.job.Used.CPUMillis, f.stepsCPU)
+		f.source.add(&f.job.Run)
+	}
+}
+
+func (f *stepFolder) finish() error {
+	f.flush()
+	switch {
+	case f.orphans == 0:
+	case f.open || f.source.Rejected > 0:
+		f.source.caveat("steps that do not follow their job's row, and so are left out of its efficiency: %d", f.orphans)
+	default:
+		return problem.At(f.source.position(0, ""), "this has steps, but not the rows of their jobs; save the jobs with: %s", command)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package sacct
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+)
+
+var (
+	errTime       = errors.New("is not a time such as 2026-01-31T23:59:59")
+	errTimeOrder  = errors.New("may have the day or the month first; give the column the format yyyy-mm-dd hh:mm:ss, or use the file as sacct wrote it")
+	slashedDate   = regexp.MustCompile(`^\d\d?[/-]\d\d?[/-]\d\d`)
+	unusualLayout = []string{
+		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
+		"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02 15:04",
+		"2006/1/2 15:04:05", "2006/1/2 15:04", "2.1.2006 15:04:05", "2.1.2006 15:04",
+	}
+)
+
+// clock reads times in one zone.
+type clock struct {
+	zone *time.Location
+	// days holds the midnight of recent dates, as the calendar is slow and neighbouring jobs share them.
+	days [16]day
+}
+
+type day struct {
+	date     string
+	midnight int64
+	regular  bool // it is a real date, on which the clocks do not change
+}
+
+func newClock(zone *time.Location) *clock { return &clock{zone: cmp.Or(zone, time.UTC)} }
+
+// parse gives seconds since 1970, or zero for Unknown and its like.
+func (c *clock) parse(text string) (int64, error) {
+	if seconds, ok := c.parseStandard(text); ok {
+		return seconds, nil
+	}
+	if seconds, err := parseCount(text); err == nil {
+		if seconds != 0 && seconds < 1e8 { // a spreadsheet's count of days, or a date without dashes
+			return 0, errTime
+		}
+		return seconds, nil
+	}
+	if text == "" || strings.EqualFold(text, "Unknown") || strings.EqualFold(text, "None") {
+		return 0, nil
+	}
+	for _, layout := range unusualLayout {
+		if t, err := time.ParseInLocation(layout, text, c.zone); err == nil && t.Unix() >= 0 && t.Unix() < 1<<32 {
+			return t.Unix(), nil
+		}
+	}
+	if slashedDate.MatchString(text) {
+		return 0, errTimeOrder
+	}
+	return 0, errTime
+}
+
+// parseStandard is the quick way to read 2026-01-31T23:59:59.
+func (c *clock) parseStandard(text string) (int64, bool) {
+	if len(text) != 19 || text[10] != 'T' && text[10] != ' ' || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	d := &c.days[(text[8]*10+text[9])%16]
+	if d.date != text[:10] {
+		*d = c.day(text[:10])
+	}
+	hour, minute, second := twoDigits(text[11], text[12]), twoDigits(text[14], text[15]), twoDigits(text[17], text[18])
+	return d.midnight + hour*3600 + minute*60 + second, d.regular && hour < 24 && minute < 60 && second < 60
+}
+
+// twoDigits is over 99 for anything else.
+func twoDigits(tens, units byte) int64 {
+	if tens-'0' > 9 || units-'0' > 9 {
+		return 100
+	}
+	return int64(tens-'0')*10 + int64(units-'0')
+}
+
+func (c *clock) day(date string) day {
+	t, err := time.ParseInLocation(time.DateOnly, date, c.zone)
+	regular := err == nil && t.Hour() == 0 && t.AddDate(0, 0, 1).Sub(t) == 24*time.Hour && t.Year() > 1970 && t.Year() < 2106
+	return day{date: strings.Clone(date), midnight: t.Unix(), regular: regular}
+}
