@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/source"
+	"pcluster-accounting/internal/usage"
+)
+
+// recordFlags says which jobs a command is about: their period, and where their records are.
+type recordFlags struct {
+	start, end, month, timezone string
+
+	files                 []string
+	columns, fileTimezone string
+}
+
+func (f *recordFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.start, "start", "", "the `date` or time at which the period starts (default: this month's start, or the files' first job)")
+	flags.StringVar(&f.end, "end", "", "the first `date` or time after the period (default: now, or the files' last job)")
+	flags.StringVar(&f.month, "month", "", "the period as one `month`: 2026-09, this or last")
+	flags.StringVar(&f.timezone, "timezone", "", "the `zone` in which days and months begin, such as Europe/Paris (default: billing.timezone in the settings, or UTC)")
+	flags.StringArrayVar(&f.files, "sacct", nil, "read a saved `file` rather than the cluster: sacct's output, a jobcomp file or slurmctld.log; - is standard input; may be repeated")
+	flags.StringVar(&f.columns, "columns", "", "the `names` of the columns of a file that has no header, as given to sacct --format")
+	flags.StringVar(&f.fileTimezone, "sacct-timezone", "UTC", "the `zone` of the machine on which the files were written")
+	cmd.MarkFlagsMutuallyExclusive("month", "start")
+	cmd.MarkFlagsMutuallyExclusive("month", "end")
+}
+
+// open returns the source and the period that the flags name. billing is the zone unless a flag names another.
+func (f *recordFlags) open(cmd *cobra.Command, billing *time.Location) (source.Source, usage.Period, error) {
+	period, err := f.period(billing)
+	if err != nil {
+		return nil, period, err
+	}
+	if len(f.files) > 0 {
+		zone, err := loadZone("--sacct-timezone", f.fileTimezone)
+		return source.Files{Paths: f.files, Stdin: cmd.InOrStdin(), Columns: f.columns, Zone: zone}, period, err
+	}
+	if f.columns != "" || cmd.Flags().Changed("sacct-timezone") {
+		return nil, period, errors.New("--columns and --sacct-timezone describe a saved file; name it with --sacct")
+	}
+	return nil, period, errors.New("name a saved file with --sacct")
+}
+
+func (f *recordFlags) period(zone *time.Location) (p usage.Period, err error) {
+	if f.timezone != "" {
+		if zone, err = loadZone("--timezone", f.timezone); err != nil {
+			return p, err
+		}
+	}
+	if f.month != "" {
+		return parseMonth(f.month, zone)
+	}
+	p.Zone = zone
+	if p.Start, err = parseEdge("--start", f.start, zone); err != nil {
+		return p, err
+	}
+	if p.End, err = parseEdge("--end", f.end, zone); err != nil {
+		return p, err
+	}
+	if f.end != "" && !p.Start.Before(p.End) {
+		return p, fmt.Errorf("--end %s is not after --start %s; the end is the first moment that is left out", f.end, f.start)
+	}
+	return p, nil
+}
+
+func parseEdge(flag, text string, zone *time.Location) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := usage.ParseTime(text, zone)
+	if err != nil {
+		return t, fmt.Errorf("%s: %w", flag, err)
+	}
+	return t, nil
+}
+
+func parseMonth(text string, zone *time.Location) (usage.Period, error) {
+	this := usage.Month(time.Now(), zone)
+	switch text {
+	case "this":
+		return this, nil
+	case "last":
+		return usage.Month(this.Start.Add(-time.Second), zone), nil
+	}
+	start, err := usage.ParseTime(text, zone)
+	if err != nil || len(text) != len("2006-01") {
+		return usage.Period{}, fmt.Errorf("--month: %q is not a month; write it like 2026-09, or this or last", text)
+	}
+	return usage.Month(start, zone), nil
+}
+
+func loadZone(flag, name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || strings.EqualFold(name, "Local") {
+		return nil, fmt.Errorf("%s: %q is not a time zone; give a name such as UTC or America/Chicago", flag, name)
+	}
+	return zone, nil
+}

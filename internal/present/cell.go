@@ -1,0 +1,112 @@
+package present
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Cell is one value of a table.
+type Cell struct {
+	// Text is for people, and Raw for programs.
+	Text, Raw string
+	// Value is the length of a bar.
+	Value float64
+	// Faint marks words that stand in for a value.
+	Faint bool
+
+	number bool
+}
+
+// Text is a cell of anyone's text.
+func Text(text string) Cell { return Cell{Text: text, Raw: text} }
+
+// Absent is a cell with no value, which tells people why and is empty for programs.
+func Absent(why string) Cell { return Cell{Text: why, Faint: true} }
+
+// Decimal is a cell of an exact number, such as -1234.50, which people see with its digits grouped.
+func Decimal(digits string) Cell {
+	value, err := strconv.ParseFloat(digits, 64)
+	if err != nil {
+		return Text(digits)
+	}
+	return Cell{Text: grouped(digits), Raw: digits, Value: value, number: true}
+}
+
+// Count is a cell of a whole number.
+func Count(n int64) Cell { return Decimal(strconv.FormatInt(n, 10)) }
+
+// Hours is a cell that people read in hours, and programs in seconds.
+func Hours(seconds int64) Cell { return Scaled(seconds, 3600) }
+
+// Scaled is a cell that people read in a larger unit than programs do.
+func Scaled(n int64, unit float64) Cell {
+	cell := Count(n)
+	cell.Value /= unit
+	cell.Text = tenths(cell.Value)
+	return cell
+}
+
+// Share is a cell that people read as a percentage, and programs as a fraction.
+func Share(part, whole float64) Cell {
+	if whole == 0 {
+		return Absent("-")
+	}
+	cell := Decimal(strconv.FormatFloat(part/whole, 'f', 4, 64))
+	cell.Text = tenths(100*part/whole) + "%"
+	return cell
+}
+
+// Plural writes a count with its noun.
+func Plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n).Text + " " + noun + "s"
+}
+
+// tenths never rounds something to nothing.
+func tenths(value float64) string {
+	if value > 0 && value < 0.05 {
+		return "<0.1"
+	}
+	return grouped(strconv.FormatFloat(value, 'f', 1, 64))
+}
+
+func grouped(digits string) string {
+	whole, _, _ := strings.Cut(digits, ".")
+	first := len(whole) - len(strings.TrimLeft(whole, "+-"))
+	for i := len(whole) - 3; i > first; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// visible spells out what would act on a terminal, reorder a line, or is not UTF-8.
+func visible(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, text[0])
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			b.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// visibleLines is [visible] for a message of several lines.
+func visibleLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = visible(line)
+	}
+	return strings.Join(lines, "\n")
+}
