@@ -8,7 +8,7 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:9 \
 	CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true
 TOOLS := .tools/bin
 SOURCES := git ls-files --cached --others --exclude-standard
-JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint
+JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint duckdb
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
