@@ -12,6 +12,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 	"github.com/cdklabs/cdk-nag-go/cdknag/v2"
 
+	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/cdkapp"
 	"pcluster-accounting/settings"
 )
@@ -35,9 +36,13 @@ var suppressions = []suppression{
 }
 
 func TestCdkNag(t *testing.T) {
-	used := map[suppression]bool{}
+	findings := map[string][]finding{ownApp: nagFindingsInHostStack(t)}
 	for name, s := range scenarios(t) {
-		for _, finding := range nagFindings(t, s) {
+		findings[name] = nagFindings(t, newStack(t, newApp(t), s).Stack)
+	}
+	used := map[suppression]bool{}
+	for name := range findings {
+		for _, finding := range findings[name] {
 			i := slices.IndexFunc(suppressions, func(s suppression) bool {
 				return s.rule == finding.rule && regexp.MustCompile(s.path).MatchString(finding.path)
 			})
@@ -60,10 +65,9 @@ type finding struct{ rule, path, text string }
 var nagRule = regexp.MustCompile(`^AwsSolutions-(\w+)`)
 
 // nagFindings also returns CDK's own warnings, with no rule, so that none goes unseen.
-func nagFindings(t *testing.T, s *settings.Settings) []finding {
+func nagFindings(t *testing.T, stack awscdk.Stack) []finding {
 	t.Helper()
-	app := newApp(t)
-	stack := newStack(t, app, s).Stack
+	app := awscdk.Stage_Of(stack)
 	awscdk.Aspects_Of(app).Add(cdknag.NewAwsSolutionsChecks(&cdknag.NagPackProps{Reports: jsii.Bool(false)}), nil)
 	var findings []finding
 	for path, entries := range readJSON(t, filepath.Join(*app.Synth(nil).Directory(), *stack.ArtifactId()+".metadata.json")) {
@@ -71,7 +75,7 @@ func nagFindings(t *testing.T, s *settings.Settings) []finding {
 			if kind := object(entry)["type"]; kind != "aws:cdk:error" && kind != "aws:cdk:warning" {
 				continue
 			}
-			f := finding{path: strings.TrimPrefix(strings.TrimPrefix(path, "/"+s.Stack+"/"), "Default/"), text: flat(object(entry)["data"])}
+			f := finding{path: strings.TrimPrefix(strings.TrimPrefix(path, "/"+*stack.StackName()+"/"), "Default/"), text: flat(object(entry)["data"])}
 			if match := nagRule.FindStringSubmatch(f.text); match != nil {
 				f.rule = match[1]
 			}
@@ -79,6 +83,17 @@ func nagFindings(t *testing.T, s *settings.Settings) []finding {
 		}
 	}
 	return findings
+}
+
+// nagFindingsInHostStack leaves out those about the host's own VPC.
+func nagFindingsInHostStack(t *testing.T) []finding {
+	t.Helper()
+	stack, network := hostStack(t)
+	props := constructs.AccountingProps{Settings: settings.Default(), NodeBinaries: standInBinaries, Network: network}
+	if _, err := constructs.NewAccounting(stack, "Default", props); err != nil {
+		t.Fatal(err)
+	}
+	return slices.DeleteFunc(nagFindings(t, stack), func(f finding) bool { return strings.HasPrefix(f.path, "Vpc/") })
 }
 
 func TestCdkStrictValidator(t *testing.T) {

@@ -1,0 +1,81 @@
+//go:build journey
+
+package journey
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/tool"
+)
+
+func TestExistingVPC(t *testing.T) {
+	s := newSite(t, tool.InRepo(t, "examples/existing-vpc"))
+	t.Parallel()
+	s.bootstrap(t)
+	vpc, subnets := s.useOwnVPC(t)
+	s.deploy(t)
+	file := s.render(t)
+	s.mustPassPreflight(t, "hpc")
+	s.mustPassDryRun(t, "hpc", file)
+
+	if got := s.output(t, outputs.VpcID); got != vpc {
+		t.Errorf("the stack is in %s, not in %s", got, vpc)
+	}
+	mustContain(t, file, "SubnetId: "+subnets[0], "- "+subnets[1])
+}
+
+func TestNoInternet(t *testing.T) {
+	s := newSite(t, tool.InRepo(t, "examples/no-internet"))
+	t.Parallel()
+	s.bootstrap(t)
+	s.deploy(t)
+	file := s.render(t)
+	s.mustPassPreflight(t, "hpc")
+	s.mustPassDryRun(t, "hpc", file)
+	mustContain(t, file, "DisableManagedDns: true", "UseEc2Hostnames: true")
+
+	var found struct {
+		VpcEndpoints []struct{ ServiceName string }
+		NatGateways  []any
+	}
+	s.aws.MustCall(t, "ec2", "describe_vpc_endpoints", nil, &found)
+	s.aws.MustCall(t, "ec2", "describe_nat_gateways", nil, &found)
+	if len(found.NatGateways) > 0 || !strings.Contains(fmt.Sprint(found.VpcEndpoints), ".secretsmanager") {
+		t.Errorf("want an endpoint for the password and no NAT gateway, got %+v", found)
+	}
+}
+
+// useOwnVPC makes a VPC outside the stack, and puts its ids in place of the examples' own.
+func (s *site) useOwnVPC(t *testing.T) (vpc string, subnets []string) {
+	t.Helper()
+	var made struct {
+		Vpc    struct{ VpcID string }
+		Subnet struct{ SubnetID string }
+	}
+	s.aws.MustCall(t, "ec2", "create_vpc", parameters{"CidrBlock": "172.20.0.0/16"}, &made)
+	vpc = made.Vpc.VpcID
+	s.aws.MustCall(t, "ec2", "modify_vpc_attribute", parameters{"VpcId": vpc, "EnableDnsHostnames": parameters{"Value": true}}, nil)
+	ids := []string{"vpc-0a1b2c3d4e5f60000", vpc}
+	for i, zone := range []string{"a", "a", "a", "b"} {
+		s.aws.MustCall(t, "ec2", "create_subnet",
+			parameters{"VpcId": vpc, "CidrBlock": fmt.Sprintf("172.20.%d.0/20", 16*i), "AvailabilityZone": tool.Region + zone}, &made)
+		subnets = append(subnets, made.Subnet.SubnetID)
+		ids = append(ids, fmt.Sprint("subnet-0a1b2c3d4e5f6000", i+1), made.Subnet.SubnetID)
+	}
+	settings := s.path(project.SettingsFile)
+	write(t, settings, strings.NewReplacer(ids...).Replace(read(t, settings)))
+	return vpc, subnets
+}
+
+func mustContain(t *testing.T, file string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(read(t, file), text) {
+			t.Errorf("the file lacks %q:\n%s", text, read(t, file))
+		}
+	}
+}
