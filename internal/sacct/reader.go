@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,7 @@ type Reader struct {
 	sources []*source
 	seen    seen
 	unended []sighting
+	events  []event // of every slurmctld.log, as a job may start in one and end in the next
 }
 
 // sighting is a run as one source saw it.
@@ -73,7 +75,7 @@ func (r *Reader) Read(name string, in io.Reader) error {
 	if err := s.read(text, head); err != nil {
 		return s.explain(err, s.line+1)
 	}
-	if s.Runs == 0 && s.Rejected > 0 {
+	if s.Runs == 0 && s.Rejected > 0 && s.Format != logFormat {
 		var problems problem.List
 		problems.Errorf(s.position(0, ""), "none of its %d rows could be read", s.Rejected)
 		return append(problems, s.Rejections[:min(len(s.Rejections), 3)]...)
@@ -89,9 +91,21 @@ func (s *source) read(text io.Reader, head string) error {
 		}
 		s.caveat("it is empty")
 		return s.describe("sacct", 0, usage.Exact)
+	case isJSON(head):
+		return s.readJSON(text)
+	case startsWithin(head, jobcompStart):
+		return s.readJobcomp(text)
+	case startsWithin(head, logLine):
+		return s.readLog(text)
 	default:
 		return s.readTable(text, head)
 	}
+}
+
+// startsWithin reports whether one of the first lines matches. The very first may have been cut.
+func startsWithin(head string, form *regexp.Regexp) bool {
+	lines := strings.SplitN(strings.TrimSpace(head), "\n", 4)
+	return slices.ContainsFunc(lines[:min(len(lines), 3)], form.MatchString) && strings.Count(lines[0], "|") < 3
 }
 
 // explain turns a failure to read into a problem of the source.
@@ -116,9 +130,13 @@ func (r *Reader) Finish() []usage.Source {
 		return cmp.Or(cmp.Compare(b.run.Start, a.run.Start), cmp.Compare(b.run.Elapsed, a.run.Elapsed))
 	})
 	for i := range r.unended {
-		r.addLast(&r.unended[i], true)
+		r.addLast(&r.unended[i])
 	}
-	r.unended = nil
+	for s := range loggedRuns(r.events) {
+		s.source.Runs++
+		r.addLast(s)
+	}
+	r.unended, r.events = nil, nil
 	sources := make([]usage.Source, len(r.sources))
 	for i, s := range r.sources {
 		sources[i] = s.Source
@@ -127,8 +145,8 @@ func (r *Reader) Finish() []usage.Source {
 }
 
 // addLast passes on a run only if no better sighting of it came before.
-func (r *Reader) addLast(s *sighting, trustSubmit bool) {
-	if r.seen.addUnlessKnown(&s.run, trustSubmit) {
+func (r *Reader) addLast(s *sighting) {
+	if r.seen.addUnlessKnown(&s.run) {
 		r.emit(&s.run)
 	} else {
 		s.source.Duplicates++

@@ -80,11 +80,8 @@ func (s *seen) addEnded(run *usage.Run, emit func(*usage.Run)) bool {
 }
 
 // addUnlessKnown remembers a run, and reports whether it is new.
-func (s *seen) addUnlessKnown(run *usage.Run, trustSubmit bool) bool {
+func (s *seen) addUnlessKnown(run *usage.Run) bool {
 	m := s.markOf(run)
-	if !trustSubmit {
-		m.submit = 0
-	}
 	if len(s.find(run, &m)) > 0 {
 		return false
 	}

@@ -14,6 +14,9 @@ const stubName = "allocation"
 // and a minute when a spreadsheet has dropped the seconds.
 const clockSlack = 3600 + 60
 
+// maxCount is more CPUs than any machine has, and few enough that their seconds can be summed.
+const maxCount = 1 << 26
+
 // settle makes a run's times agree, whatever its source, or says why they cannot.
 func settle(run *usage.Run, knowsNodes bool) error {
 	// Releases before 22.05 give a job that was cancelled while it waited a start.
@@ -27,7 +30,7 @@ func settle(run *usage.Run, knowsNodes bool) error {
 		return errors.New("the job ran, but has no Start")
 	case run.Elapsed > 0 && run.CPUs == 0:
 		return errors.New("the job ran, but has no count of CPUs")
-	case run.Start+run.Elapsed >= 1<<32, run.End >= 1<<32, run.CPUs > 1<<26, run.GPUs > 1<<26:
+	case run.Start+run.Elapsed >= 1<<32, run.End >= 1<<32, run.CPUs > maxCount, run.GPUs > maxCount:
 		return errors.New("the job is longer or larger than any can be")
 	case !run.Started() || !run.Ended():
 		return nil

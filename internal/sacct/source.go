@@ -24,10 +24,14 @@ type source struct {
 // describe records what kind of source this is, and refuses one that lacks what is needed.
 func (s *source) describe(format string, lacks usage.Fields, precision usage.Precision) error {
 	s.Format, s.Lacks, s.Precision = format, lacks, precision
-	if needed := lacks & s.reader.options.Need; needed != 0 {
-		return s.lacking(needed.Columns())
+	switch needed := (lacks & s.reader.options.Need).Columns(); {
+	case len(needed) == 0:
+		return nil
+	case format == logFormat:
+		return problem.At(s.position(0, ""), "slurmctld.log records no %s; report by partition or month, or read jobcomp/filetxt", strings.Join(needed, " and no "))
+	default:
+		return s.lacking(needed)
 	}
-	return nil
 }
 
 func (s *source) lacking(columns []string) error {
