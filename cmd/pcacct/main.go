@@ -23,12 +23,12 @@ var errReported = errors.New("problems were reported")
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	os.Exit(report(newRootCommand().ExecuteContext(ctx)))
+	os.Exit(conclude(newRootCommand().ExecuteContext(ctx)))
 }
 
-// report prints a command's error and returns the exit code. A [problem.List] is the input's
+// conclude prints a command's error and returns the exit code. A [problem.List] is the input's
 // fault; any other error means that the command could not run.
-func report(err error) int {
+func conclude(err error) int {
 	_, isProblem := errors.AsType[problem.List](err)
 	switch {
 	case err == nil:

@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"pcluster-accounting/internal/source"
 	"pcluster-accounting/internal/usage"
@@ -46,7 +48,30 @@ func (f *recordFlags) open(cmd *cobra.Command, billing *time.Location) (source.S
 	if f.columns != "" || cmd.Flags().Changed("sacct-timezone") {
 		return nil, period, errors.New("--columns and --sacct-timezone describe a saved file; name it with --sacct")
 	}
-	return nil, period, errors.New("name a saved file with --sacct")
+	period, err = closeEdges(period, time.Now())
+	return source.Live{Progress: progress(cmd)}, period, err
+}
+
+// closeEdges gives a period the edges that keep a query from asking for the whole database.
+func closeEdges(p usage.Period, now time.Time) (usage.Period, error) {
+	if p.End.IsZero() {
+		p.End = now.In(p.Zone).Truncate(time.Second).Add(time.Second)
+	}
+	if p.Start.IsZero() {
+		p.Start = usage.Month(p.End.Add(-time.Second), p.Zone).Start
+	}
+	if p.Start.After(now) {
+		return p, fmt.Errorf("the period starts on %s, which is still to come", usage.Date(p.Start, p.Zone))
+	}
+	return p, nil
+}
+
+// progress keeps one line on a terminal up to date.
+func progress(cmd *cobra.Command) func(string) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	return func(doing string) { cmd.PrintErr("\r\x1b[K", doing) }
 }
 
 func (f *recordFlags) period(zone *time.Location) (p usage.Period, err error) {

@@ -146,7 +146,7 @@ func (a *Audit) sreport(e Evidence) check.Result {
 	if compared := (usage.Period{Start: c.Start, End: c.End, Zone: a.period.Zone}); compared.Span() != a.span {
 		scope = " for " + compared.String()
 	}
-	corrected := Seconds{c.Sreport.CPU - c.Runaways.CPU, c.Sreport.GPU - c.Runaways.GPU}.Plus(c.Unseen)
+	unexplained := c.Ours.Minus(c.Sreport.Minus(c.Runaways).Plus(c.Unseen))
 	switch {
 	case c.Differing == 0 && c.Runaways == Seconds{} && c.Unseen == Seconds{}:
 		return check.Resultf(check.OK, "every account agrees to the second%s", scope)
@@ -157,7 +157,7 @@ func (a *Audit) sreport(e Evidence) check.Result {
 		return check.Resultf(check.Warn, "it shows no usage%s: slurmdbd has not rolled these hours up, or the users have no associations", scope).WithFix("run pcacct doctor")
 	default:
 		return check.Resultf(check.Warn, "it differs in %s%s: beyond runaways and stubs, our total is %+d CPU and %+d GPU seconds from its own",
-			present.Plural(int64(c.Differing), "account"), scope, c.Ours.CPU-corrected.CPU, c.Ours.GPU-corrected.GPU).
+			present.Plural(int64(c.Differing), "account"), scope, unexplained.CPU, unexplained.GPU).
 			WithFix("sreport is lower if its rollup is behind or a user has no association, and higher if jobs were purged; run pcacct doctor")
 	}
 }

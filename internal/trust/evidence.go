@@ -73,11 +73,16 @@ type Seconds struct {
 // Plus returns the sum of two times.
 func (s Seconds) Plus(t Seconds) Seconds { return Seconds{s.CPU + t.CPU, s.GPU + t.GPU} }
 
+// Minus returns the difference of two times.
+func (s Seconds) Minus(t Seconds) Seconds { return Seconds{s.CPU - t.CPU, s.GPU - t.GPU} }
+
 // AddSources records what came of reading files or queries.
 func (e *Evidence) AddSources(sources []usage.Source) {
 	for _, source := range sources {
 		e.Lower(source.Precision)
-		e.Caveats = union(e.Caveats, source.Caveats)
+		for _, caveat := range source.Caveats {
+			e.Caveats = union(e.Caveats, []string{source.Name + ": " + caveat})
+		}
 		e.RejectedRows += source.Rejected
 		for _, rejection := range source.Rejections {
 			e.Rejections = append(e.Rejections, rejection.String())

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"pcluster-accounting/internal/present"
+)
+
+func nameOr(name, empty string) present.Cell {
+	if name == "" {
+		return present.Absent(empty)
+	}
+	return present.Text(name)
+}
+
+func count(n *int64) present.Cell {
+	if n == nil {
+		return present.Absent("unknown")
+	}
+	return present.Count(*n)
+}
+
+// gpuHours says so in CSV too, as a spreadsheet takes an empty cell for 0.
+func gpuHours(seconds *int64) present.Cell {
+	if seconds == nil {
+		cell := present.Absent("not tracked")
+		cell.Raw = cell.Text
+		return cell
+	}
+	return present.Hours(*seconds)
+}
+
+func efficiency(share *float64) present.Cell {
+	if share == nil {
+		return present.Absent("not measured")
+	}
+	return present.Share(*share, 1)
+}
+
+func meanWait(f Figures) present.Cell {
+	if f.MeanWaitSeconds == nil {
+		return present.Absent("unknown")
+	}
+	seconds := int64(math.Round(*f.MeanWaitSeconds))
+	cell := present.Count(seconds)
+	cell.Text = duration(seconds)
+	return cell
+}
+
+func duration(seconds int64) string {
+	switch minutes := (seconds + 30) / 60; {
+	case seconds < 60:
+		return fmt.Sprint(seconds, " s")
+	case minutes < 60:
+		return fmt.Sprint(minutes, " min")
+	case minutes%60 == 0:
+		return fmt.Sprint(minutes/60, " h")
+	default:
+		return fmt.Sprint(minutes/60, " h ", minutes%60, " min")
+	}
+}

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"math"
+
+	"pcluster-accounting/internal/usage"
+)
+
+const mebibyte = 1 << 20
+
+// sums is the running total of one row.
+type sums struct {
+	usage.Amount
+	memory      int64 // MiB seconds
+	carriedOver int64
+
+	failed, timedOut, outOfMemory int64
+	waited                        ratio // seconds over jobs
+	cpuUse, memoryUse             ratio // used over held, where it was measured
+
+	runs, withoutTRES, withoutState int64
+}
+
+type ratio struct{ part, whole float64 }
+
+func (r *ratio) add(part, whole float64) { r.part, r.whole = r.part+part, r.whole+whole }
+
+// value is nil if nothing was measured.
+func (r ratio) value() *float64 {
+	if r.whole == 0 {
+		return nil
+	}
+	return new(math.Round(r.part/r.whole*1e4) / 1e4)
+}
+
+func (s *sums) add(p part) {
+	r, seconds := p.run, p.run.Seconds(p.span)
+	s.runs++
+	s.GPUSeconds += seconds * p.gpus
+	if p.onlyGPUs {
+		return
+	}
+	s.CPUSeconds += seconds * r.CPUs
+	s.memory += seconds * (r.Memory / mebibyte)
+	if r.Lacks.Has(usage.FieldTRES) {
+		s.withoutTRES++
+	}
+	if r.Lacks.Has(usage.FieldState) {
+		s.withoutState++
+	}
+	if r.BeginsIn(p.span) {
+		s.addJob(r)
+	} else if seconds > 0 && r.Start <= p.span.From {
+		s.carriedOver++
+	}
+	if r.Used != (usage.Used{}) && r.Ended() && seconds > 0 {
+		s.addUse(r, float64(seconds))
+	}
+}
+
+func (s *sums) addJob(r *usage.Run) {
+	s.Jobs++
+	switch r.State {
+	case "FAILED":
+		s.failed++
+	case "TIMEOUT":
+		s.timedOut++
+	case "OUT_OF_MEMORY":
+		s.outOfMemory++
+	}
+	if seconds, known := wait(r); known {
+		s.waited.add(float64(seconds), 1)
+	}
+}
+
+// addUse weighs a run by its time in the period. A running job's steps have not reported yet.
+func (s *sums) addUse(r *usage.Run, seconds float64) {
+	if r.Used.CPUMillis > 0 {
+		s.cpuUse.add(float64(r.Used.CPUMillis)/1000*seconds/float64(r.Elapsed), seconds*float64(r.CPUs))
+	}
+	if r.Used.PeakMemory > 0 && r.Memory > 0 {
+		s.memoryUse.add(seconds*float64(r.Used.PeakMemory), seconds*float64(r.Memory))
+	}
+}
+
+// wait counts from when a job could have started, so a hold or a dependency is not the cluster's fault.
+func wait(r *usage.Run) (seconds int64, known bool) {
+	since := max(r.Submit, r.Eligible)
+	return max(0, r.Start-since), since != 0 && !r.Stub && !r.Lacks.Has(usage.FieldSubmit)
+}
+
+// Figures are the sums of a row, or of all rows. What is unknown is null, never 0.
+type Figures struct {
+	// Jobs counts the runs that started in the period, and CarriedOver those that ran on into it.
+	Jobs             int64  `json:"jobs"`
+	CarriedOver      int64  `json:"carried_over_jobs"`
+	CPUSeconds       int64  `json:"cpu_seconds"`
+	GPUSeconds       *int64 `json:"gpu_seconds"`
+	MemoryMiBSeconds *int64 `json:"memory_mib_seconds"`
+
+	Failed      *int64 `json:"failed_jobs"`
+	TimedOut    *int64 `json:"timed_out_jobs"`
+	OutOfMemory *int64 `json:"out_of_memory_jobs"`
+
+	MeanWaitSeconds  *float64 `json:"mean_wait_seconds"`
+	CPUEfficiency    *float64 `json:"cpu_efficiency"`
+	MemoryEfficiency *float64 `json:"memory_efficiency"`
+}
+
+func (s sums) figures(gpusTracked bool) Figures {
+	f := Figures{
+		Jobs: s.Jobs, CarriedOver: s.carriedOver, CPUSeconds: s.CPUSeconds,
+		MeanWaitSeconds: s.waited.value(), CPUEfficiency: s.cpuUse.value(), MemoryEfficiency: s.memoryUse.value(),
+	}
+	if s.runs == 0 || s.withoutTRES < s.runs {
+		f.MemoryMiBSeconds = &s.memory
+		if gpusTracked {
+			f.GPUSeconds = &s.GPUSeconds
+		}
+	}
+	if s.runs == 0 || s.withoutState < s.runs {
+		f.Failed, f.TimedOut, f.OutOfMemory = &s.failed, &s.timedOut, &s.outOfMemory
+	}
+	return f
+}

@@ -1,0 +1,81 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// sreport names the resources that it is asked for cpu and gpu, and leaves out one that is not tracked.
+// It knows only whole hours that slurmdbd has rolled up.
+func (c Client) sreport(ctx context.Context, report string, start, end time.Time, columns ...string) ([][]string, error) {
+	lines, err := c.fields(ctx, len(columns)+1, "sreport", "--local", "--noheader", "--parsable2", "-t", "seconds", "--tres=cpu,gres/gpu",
+		"cluster", report, "start="+clock(start), "end="+clock(end), "format=TresName,"+strings.Join(columns, ","))
+	for _, f := range lines {
+		f[0] = strings.TrimPrefix(f[0], "gres/")
+	}
+	return lines, err
+}
+
+func sreportSeconds(text string) (int64, error) {
+	seconds, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("sreport printed %q in place of a number of seconds", text)
+	}
+	return seconds, nil
+}
+
+// AccountUsage is what sreport charges one user of an account for one resource, cpu or gpu.
+type AccountUsage struct {
+	Account, Resource string
+	Seconds           int64
+}
+
+// AccountUsage returns the users' own lines: an account's line includes the accounts below it.
+func (c Client) AccountUsage(ctx context.Context, start, end time.Time) ([]AccountUsage, error) {
+	lines, err := c.sreport(ctx, "AccountUtilizationByUser", start, end, "Used", "Login", "Accounts")
+	var used []AccountUsage
+	for _, f := range lines {
+		seconds, err := sreportSeconds(f[1])
+		if err != nil {
+			return nil, err
+		}
+		if f[2] != "" {
+			used = append(used, AccountUsage{f[3], f[0], seconds})
+		}
+	}
+	return used, err
+}
+
+// Utilization is how the cluster's time of one resource, cpu or gpu, was spent, in seconds.
+type Utilization struct {
+	Resource  string `json:"resource"`
+	Allocated int64  `json:"allocated_seconds"`
+	// Idle includes the time for which the scheduler kept a resource free for a waiting job.
+	Idle        int64 `json:"idle_seconds"`
+	Down        int64 `json:"down_seconds"`
+	PlannedDown int64 `json:"planned_down_seconds"`
+	Total       int64 `json:"total_seconds"`
+}
+
+// Utilization asks sreport.
+func (c Client) Utilization(ctx context.Context, start, end time.Time) ([]Utilization, error) {
+	lines, err := c.sreport(ctx, "Utilization", start, end, "Allocated", "Idle", "Planned", "Down", "PlannedDown", "Reported")
+	var all []Utilization
+	for _, f := range lines {
+		u := Utilization{Resource: f[0]}
+		for i, field := range []*int64{&u.Allocated, &u.Idle, &u.Idle, &u.Down, &u.PlannedDown, &u.Total} {
+			seconds, err := sreportSeconds(f[i+1])
+			if err != nil {
+				return nil, err
+			}
+			*field += seconds
+		}
+		if u.Total > 0 {
+			all = append(all, u)
+		}
+	}
+	return all, err
+}
