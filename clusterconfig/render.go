@@ -96,6 +96,7 @@ func (r *renderer) complete() {
 	r.setPermissionsBoundary()
 	r.connectAccounting()
 	r.trackGPUs()
+	r.logJobCompletions()
 	r.setScaling()
 	r.hookHeadNode()
 	r.hookQueues()

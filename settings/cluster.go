@@ -54,6 +54,8 @@ type Logs struct {
 	Size string `json:"size"`
 	// ComputeNodes applies these rules on compute nodes too, through a hook on every queue.
 	ComputeNodes bool `json:"compute_nodes,omitempty"`
+	// JobCompletions has slurmctld write a line for each finished job to a private log on the head node.
+	JobCompletions bool `json:"job_completions,omitempty"`
 }
 
 // EffectiveDatabaseName returns the name of the cluster's database: by default, as in

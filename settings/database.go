@@ -21,6 +21,9 @@ type Database struct {
 	BackupDays int `json:"backup_days"`
 	// Existing is a MySQL or MariaDB server that you already have, to use instead of Aurora.
 	Existing *ExistingDatabase `json:"existing,omitempty"`
+	// CABundle makes slurmdbd verify the database's certificate. It is the path of the RDS CA bundle
+	// in PEM form, relative to the settings file, or else the bundle's text.
+	CABundle string `json:"ca_bundle,omitempty"`
 }
 
 func defaultDatabase() Database {
@@ -33,6 +36,7 @@ var (
 )
 
 func (d Database) validate(v validator, s *Settings) {
+	d.validateCABundle(v)
 	if d.Existing != nil {
 		d.Existing.validate(v.in("existing"), s)
 		d.refuseAuroraKeys(v)

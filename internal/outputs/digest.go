@@ -19,7 +19,7 @@ func Digest(s *settings.Settings) string {
 	deployed.Clusters = slices.Clone(s.Clusters)
 	for i := range deployed.Clusters {
 		c := &deployed.Clusters[i]
-		c.Base, c.PclusterVersion, c.Logs.ComputeNodes = "", "", false
+		c.Base, c.PclusterVersion, c.Logs.ComputeNodes, c.Logs.JobCompletions = "", "", false, false
 	}
 	text, _ := json.Marshal(deployed) // validated settings hold nothing that JSON cannot express
 	sum := sha256.Sum256(text)

@@ -54,7 +54,8 @@ func Open(path string) (*Project, error) {
 	if s == nil {
 		return nil, err
 	}
-	return &Project{Settings: s, File: path}, err
+	p := &Project{Settings: s, File: path}
+	return p, s.ReadFiles(p.readNamed)
 }
 
 // LoadSettings returns the settings that [Open] finds, if they have no problem.
@@ -102,6 +103,14 @@ func read(path, fix string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read %s: %w; %s", path, cause.Err, fix)
 	}
 	return data, err
+}
+
+// readNamed reads a file that the settings name.
+func (p *Project) readNamed(path string) ([]byte, error) {
+	if !filepath.IsAbs(path) {
+		path = p.beside(path)
+	}
+	return read(path, "give its path from the folder of "+p.File)
 }
 
 // beside resolves a path against the folder of the settings.

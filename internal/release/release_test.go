@@ -120,6 +120,14 @@ func TestRefusesMissingBinaries(t *testing.T) {
 	}
 }
 
+func TestRefusesAnUnreadCABundle(t *testing.T) {
+	s := settings.Default()
+	s.Database.CABundle = "rds.pem"
+	if _, err := release.New(s, standIns()); err == nil || !strings.Contains(err.Error(), "rds.pem") {
+		t.Errorf("got %v, want an error that names the file", err)
+	}
+}
+
 func TestHeadNodesGetTheWholeSettings(t *testing.T) {
 	var got settings.Settings
 	if err := json.Unmarshal([]byte(bundled(t, settings.Default(), "pcacct.yaml")), &got); err != nil {

@@ -11,6 +11,11 @@ import (
 // StackKey is the file of values that are known only once the stack is deployed.
 const StackKey = "stack.env"
 
+// JobCompletionsFile is where a head node keeps job completion records, if they are on.
+// ParallelCluster makes this folder, for Slurm alone. One of ours would not do: an update restarts
+// slurmctld before any hook has run, and slurmctld dies if it cannot open the file.
+const JobCompletionsFile = "/var/spool/slurm.state/job_completions.log"
+
 // StackValues is what head nodes need to know about the stack. Each value may be a CDK token.
 type StackValues struct {
 	ArchiveBucket string
@@ -29,6 +34,7 @@ func logVariables(c settings.Cluster) string {
 func headNodeVariables(c settings.Cluster) string {
 	return assignment("PCACCT_SCALING", string(cmp.Or(c.Scaling, settings.AllOrNothing))) +
 		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.Name)) +
+		assignment("PCACCT_JOB_COMPLETIONS_FILE", JobCompletionsFile) +
 		assignment("PCACCT_RETENTION", retentionLines(c.EffectiveRetention()))
 }
 

@@ -10,6 +10,12 @@ rotate_daemon_log() {
 	rotate_log "$LOGROTATE_RULES/parallelcluster_$1_log_rotation" "$2" "$3" "$1"
 }
 
+# rotate_optional_log NAME LOG, for a log of slurmctld's that is off if LOG is empty.
+rotate_optional_log() {
+	local file=$LOGROTATE_RULES/pcacct_$1_log_rotation
+	if [[ -n $2 ]]; then rotate_log "$file" "$2" slurm slurmctld; else remove_file "$file"; fi
+}
+
 # rotate_log RULE_FILE LOG OWNER DAEMON
 rotate_log() {
 	local file=$1 log=$2 owner=$3 daemon=$4
@@ -18,7 +24,11 @@ rotate_log() {
 	if [[ ! $log =~ ^/[[:alnum:]/._+@:-]+$ ]]; then
 		say "warning: $log is not rotated, because it is not a plain absolute path"
 		remove_file "$file"
-	elif has_other_rule "$file" "$log"; then
+		return 0
+	fi
+	# A pattern in another rule matches only a log that exists, and slurmd starts after its node's hook.
+	[[ -e $log || ! -d ${log%/*} ]] || install -o "$owner" -g "$(id -g "$owner")" -m 640 /dev/null "$log"
+	if has_other_rule "$file" "$log"; then
 		say "warning: $log keeps the rule that it already has in $LOGROTATE_RULES. Remove that rule to have pcacct's."
 		remove_file "$file"
 	else

@@ -16,6 +16,7 @@ database:
   max_capacity: 4
   backup_days: 14
   # reader: true                      # a standby in the second zone
+  # ca_bundle: us-east-1-bundle.pem   # verify the server with the RDS CA bundle
 
 clusters:
   - name: hpc

@@ -8,9 +8,4 @@ log=$(conf_value "$SLURM_CONF_FILE" SlurmctldLogFile)
 log=$(conf_value "$SLURMDBD_CONF_FILE" LogFile)
 [[ -z $log ]] || rotate_daemon_log slurmdbd "$log" slurm
 
-log=$(conf_value "$SLURM_CONF_FILE" SlurmSchedLogFile)
-if [[ -n $log ]]; then
-	rotate_log "$LOGROTATE_RULES/pcacct_scheduler_log_rotation" "$log" slurm slurmctld
-else
-	remove_file "$LOGROTATE_RULES/pcacct_scheduler_log_rotation"
-fi
+rotate_optional_log scheduler "$(conf_value "$SLURM_CONF_FILE" SlurmSchedLogFile)"

@@ -1,0 +1,65 @@
+package settings
+
+import (
+	"bytes"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const pemStart = "-----BEGIN "
+
+// ReadFiles replaces the path in database.ca_bundle with the certificates that read finds there,
+// so that the settings are complete in themselves. It returns what [Settings.Validate] then does.
+func (s *Settings) ReadFiles(read func(path string) ([]byte, error)) error {
+	path := s.Database.CABundle
+	if path == "" || strings.Contains(path, pemStart) {
+		return s.Validate()
+	}
+	v := validator{source: s.source, problems: &s.unreadable}.in("database")
+	if data, err := read(path); err != nil {
+		v.errorf("ca_bundle", "%v", err)
+	} else if text, err := certificates(data); err != nil {
+		v.errorf("ca_bundle", "%s %v", path, err)
+	} else {
+		s.Database.CABundle = text
+	}
+	return s.Validate()
+}
+
+func (d Database) validateCABundle(v validator) {
+	if !strings.Contains(d.CABundle, pemStart) {
+		return // a path, which ReadFiles judges
+	}
+	if _, err := certificates([]byte(d.CABundle)); err != nil {
+		v.errorf("ca_bundle", "ca_bundle %v", err)
+	}
+}
+
+// certificates returns a bundle in one spelling, however it was saved.
+func certificates(data []byte) (string, error) {
+	const fix = "download the PEM bundle for your region from https://truststore.pki.rds.amazonaws.com"
+	// PEM is ASCII, so UTF-16 is the same text with zero bytes in between.
+	rest := bytes.TrimLeft(bytes.ReplaceAll(data, []byte{0}, nil), "\xef\xbb\xbf\xff\xfe")
+	begun := bytes.Count(rest, []byte(pemStart))
+	if begun == 0 {
+		return "", errors.New("holds no certificate in PEM form; " + fix)
+	}
+	var clean []byte
+	for range begun {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			return "", errors.New("holds a certificate that is damaged or cut short; " + fix)
+		}
+		if block.Type != "CERTIFICATE" {
+			return "", fmt.Errorf("holds a %s, which every user of a head node could read; keep only the certificates", block.Type)
+		}
+		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
+			return "", errors.New("holds a certificate that is damaged; " + fix)
+		}
+		clean = append(clean, pem.EncodeToMemory(block)...)
+	}
+	return string(clean), nil
+}
