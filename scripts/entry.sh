@@ -63,5 +63,6 @@ release=${4:-$(<"$work/current")}
 [[ $release =~ ^[0-9a-f]{16}$ ]] || fail "'$release' is not the name of a release. Run cdk deploy and pcacct render again."
 [[ -d $releases/$release ]] || fetch_release "$release"
 download stack.env "$work/stack.env"
+[[ -s $work/stack.env && -z $(tail -c 1 "$work/stack.env") ]] || fail "the download of stack.env was cut short, so nothing was changed. Try again."
 
 bash "$releases/$release/head/run.sh" "$event" "$bucket" "$cluster" "$work/stack.env" 9>&-

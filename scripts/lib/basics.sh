@@ -16,7 +16,7 @@ has_content() {
 # write_file FILE OWNER MODE TEXT replaces the file whole or not at all, and only if it differs.
 write_file() {
 	local file=$1 owner=$2 mode=$3 text=$4
-	has_content "$@" && return
+	has_content "$@" && return 0
 	# logrotate and systemd both ignore a name that ends in a tilde.
 	local new=$file.pcacct~
 	if ! { install -o "$owner" -g "$(id -g "$owner")" -m "$mode" /dev/null "$new" &&
@@ -36,7 +36,7 @@ remove_file() {
 
 # make_directory DIRECTORY OWNER MODE
 make_directory() {
-	[[ -d $1 && $(stat -L -c '%U %a' "$1") == "$2 $3" ]] && return
+	[[ -d $1 && $(stat -L -c '%U %a' "$1") == "$2 $3" ]] && return 0
 	install -d -o "$2" -g "$(id -g "$2")" -m "$3" "$1"
 	say "set up $1"
 }

@@ -12,9 +12,9 @@ download() {
 # only once it has read the same bytes back.
 upload() {
 	local file=$1 key=$PCACCT_ARCHIVE_PREFIX$2 copy status=0
-	aws s3api put-object --bucket "$PCACCT_ARCHIVE_BUCKET" --key "$key" --body "$file" >/dev/null || return
+	aws s3api put-object --bucket "$PCACCT_ARCHIVE_BUCKET" --key "$key" --body "$file" >/dev/null || return 1
 	# In memory, because uploading is what frees a full disk.
-	copy=$(mktemp -p /dev/shm) || return
+	copy=$(mktemp -p /dev/shm) || return 1
 	download "$PCACCT_ARCHIVE_BUCKET" "$key" "$copy" && cmp -s "$file" "$copy" || status=$?
 	rm -f "$copy"
 	return "$status"

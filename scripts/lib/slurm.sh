@@ -35,7 +35,7 @@ runs_slurmdbd() { [[ -n $(conf_value "$SLURMDBD_CONF_FILE" StorageHost) ]]; }
 # restart_slurmdbd succeeds once slurmdbd answers from its database. systemd calls the unit
 # started before slurmdbd has read its configuration, so the restart alone proves nothing.
 restart_slurmdbd() {
-	systemctl restart slurmdbd.service || return
+	systemctl restart slurmdbd.service || return 1
 	local deadline=$((SECONDS + ${PCACCT_SLURMDBD_WAIT:-120}))
 	until timeout 20 sacctmgr --noheader show clusters >/dev/null 2>&1; do
 		systemctl is-active --quiet slurmdbd.service && ((SECONDS < deadline)) || return 1

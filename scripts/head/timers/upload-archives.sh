@@ -21,9 +21,6 @@ store_tables() {
 }
 
 folder=$(readlink -f "$ARCHIVE_DIR")
-exec 9<"$folder"
-flock 9
-
 closed=()
 for file in "$folder"/*_archive_*; do
 	[[ ! -f $file || -L $file ]] || is_open "$file" || closed+=("$file")
