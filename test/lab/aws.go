@@ -31,7 +31,9 @@ func (l *Lab) Deploy(settingsFile string) {
 	s, err := settings.Parse("pcacct.yaml", []byte(settingsFile))
 	l.check(err)
 	l.settings = s
-	r, err := release.New(s, map[string][]byte{runtime.GOARCH: binary(l.t)})
+	binaries := map[string][]byte{"amd64": []byte("pcacct for amd64"), "arm64": []byte("pcacct for arm64")}
+	binaries[runtime.GOARCH] = binary(l.t)
+	r, err := release.New(s, binaries)
 	l.check(err)
 	key, content := release.StackFile(release.StackValues{ArchiveBucket: ArchiveBucket})
 	r.Files[key] = []byte(content)

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 # The last part names the trees' contents: change it, here and in tree.go, when they change.
-readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/pcacct/lab-1
+readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/pcacct/lab-2
 readonly mirror=${DEBIAN_MIRROR:-http://deb.debian.org/debian}
 readonly packages=slurmctld,slurmdbd,slurmd,slurm-client,munge,mariadb-server,logrotate,lsof,procps,iproute2,systemd,tzdata
 
@@ -44,5 +44,7 @@ flock 9
 
 build_tree bookworm
 # trixie's MariaDB client library kills slurmdbd at its first query, so it gets bookworm's.
+# It also has the real AWS CLI, and what ParallelCluster's resume program needs.
 libraries=$(dirname "$cache"/bookworm/usr/lib/*/libmariadb.so.3)
-build_tree trixie --customize-hook="cp -a '$libraries'/libmariadb* \"\$1\"/usr/lib/${libraries##*/}/"
+build_tree trixie --include=awscli,python3-boto3,python3-retrying,sudo \
+	--customize-hook="cp -a '$libraries'/libmariadb* \"\$1\"/usr/lib/${libraries##*/}/"

@@ -18,12 +18,12 @@ import (
 	"bytes"
 	"cmp"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/tool"
 )
 
 // Options describes a lab. The zero value is a cluster made from the default settings, on Slurm24.
@@ -102,7 +102,7 @@ func (l *Lab) Cluster() settings.Cluster { return l.settings.Clusters[0] }
 func (l *Lab) enterNamespaces(tree string) {
 	l.t.Helper()
 	cmd := exec.Command("unshare", "--mount", "--pid", "--net", "--uts", "--ipc", "--fork", "--kill-child",
-		"bash", filepath.Join(moduleDir(l.t), "test/lab/node/init.sh"), tree, l.t.TempDir())
+		"bash", tool.InRepo(l.t, "test/lab/node/init.sh"), tree, l.t.TempDir())
 	cmd.Env = []string{"PATH=" + systemPath}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/internal/release"
 	"pcluster-accounting/test/lab"
 )
 
@@ -67,6 +68,13 @@ func TestRotationLeavesOtherRulesAlone(t *testing.T) {
 		contains(t, l.MustUpdate(settings), "/var/log/slurmctld.log keeps the rule that it already has")
 		l.Run("logrotate --force /etc/logrotate.conf")
 	})
+	t.Run("nor is one for a log that is yet to be written", func(t *testing.T) {
+		l := l.In(t)
+		l.Run("rm /var/log/slurmd.log; cp -a /etc/logrotate.d /tmp/rules")
+		defer l.Run("rm /etc/logrotate.d/site-slurmd; cp -a /tmp/rules/. /etc/logrotate.d")
+		l.WriteFile("/etc/logrotate.d/site-slurmd", "/var/log/slurmd.l* {\n  weekly\n  missingok\n}\n")
+		contains(t, l.RunComputeHook().Stdout, "/var/log/slurmd.log keeps the rule that it already has")
+	})
 	t.Run("a compute node starts even if its rule cannot be written", func(t *testing.T) {
 		l := l.In(t)
 		l.Run("mount --bind -o ro /etc/logrotate.d /etc/logrotate.d")
@@ -76,5 +84,25 @@ func TestRotationLeavesOtherRulesAlone(t *testing.T) {
 		if strings.Contains(l.ReadFile("/etc/logrotate.d/parallelcluster_slurmd_log_rotation"), "pcacct") {
 			t.Error("the rule was written after all")
 		}
+	})
+}
+
+func TestJobCompletionRecords(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
+		// The hardest case: slurmctld gets the setting before any hook of ours has ever run.
+		l := lab.Start(t, lab.Options{Slurm: slurm, Stock: true})
+		l.MustUpdate(cluster("logs: {job_completions: true, keep: 100}"))
+		l.As("ec2-user").Submit("--array=1-30", "--wrap=sleep $((SLURM_ARRAY_TASK_ID / 5))")
+		l.Await("the jobs have ended, under constant rotation", func() bool {
+			l.Run("logrotate --force /etc/logrotate.conf")
+			return l.Run("squeue -h") == ""
+		})
+
+		const file = release.JobCompletionsFile
+		l.Run(`test -e "$1".2.gz`, file)
+		equal(t, "records, and jobs with one", l.Run(`zcat -f "$1"* | wc -l; zcat -f "$1"* | cut -d ' ' -f 1 | sort -u | wc -l`, file), "30\n30")
+		equal(t, "the folder", l.Run(`stat -c '%U %a' "${1%/*}"`, file), "slurm 700")
+		contains(t, l.As("alice").Try(`cat "$1"`, file).Stderr, "Permission denied")
 	})
 }

@@ -26,7 +26,8 @@ func (l *Lab) requireTLS() {
 	l.WriteFile(DatabaseCA, inPEM("CERTIFICATE", ca.Raw))
 	l.WriteFile("/etc/mysql/tls/server.pem", inPEM("CERTIFICATE", server.Raw)+inPEM("PRIVATE KEY", key))
 	l.WriteFile("/etc/mysql/mariadb.conf.d/91-tls.cnf",
-		"[mariadbd]\nrequire_secure_transport = ON\nssl_cert = /etc/mysql/tls/server.pem\nssl_key = /etc/mysql/tls/server.pem\n")
+		"[client]\nskip-ssl\n"+ // the lab's own client uses the socket, which counts as secure
+			"[mariadbd]\nrequire_secure_transport = ON\nssl_cert = /etc/mysql/tls/server.pem\nssl_key = /etc/mysql/tls/server.pem\n")
 }
 
 // UnrelatedCA returns, as PEM, the certificate of a CA that has signed nothing.

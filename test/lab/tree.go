@@ -7,9 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
+
+	"pcluster-accounting/test/harness/tool"
 )
 
 // Version is a release of Slurm.
@@ -41,7 +42,7 @@ func (v Version) tree(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree := filepath.Join(cache, "pcacct", "lab-1", map[Version]string{Slurm22: "bookworm", Slurm24: "trixie"}[v])
+	tree := filepath.Join(cache, "pcacct", "lab-2", map[Version]string{Slurm22: "bookworm", Slurm24: "trixie"}[v])
 	if _, err := os.Stat(tree); err != nil {
 		cannotRun(t, "%v; run test/lab/install.sh", err)
 	}
@@ -58,19 +59,6 @@ func cannotRun(t testing.TB, format string, args ...any) {
 	t.Skip(message)
 }
 
-var findModule = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
-})
-
-func moduleDir(t testing.TB) string {
-	t.Helper()
-	dir, err := findModule()
-	if err != nil {
-		t.Fatalf("finding the module: %v", err)
-	}
-	return strings.TrimSpace(string(dir))
-}
-
 var built struct {
 	sync.Mutex
 	binary []byte
@@ -85,7 +73,7 @@ func binary(t testing.TB) []byte {
 	if built.binary == nil {
 		cmd := exec.Command("flock", "cmd/pcacct", "sh", "-c",
 			"CGO_ENABLED=0 go build -buildvcs=false -ldflags='-s -w' -o bin/lab/pcacct ./cmd/pcacct && cat bin/lab/pcacct")
-		cmd.Dir, cmd.Stderr = moduleDir(t), os.Stderr
+		cmd.Dir, cmd.Stderr = tool.InRepo(t, "."), os.Stderr
 		binary, err := cmd.Output()
 		if err != nil {
 			t.Fatalf("building pcacct: %v", err)

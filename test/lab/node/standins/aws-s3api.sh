@@ -10,6 +10,7 @@ while (($#)); do
 	case $1 in
 	--bucket) bucket=$2 && shift ;;
 	--key) key=$2 && shift ;;
+	--region) shift ;;
 	--body) file=$2 && shift ;;
 	-*) echo "Unknown options: $1" >&2 && exit 252 ;;
 	*) file=$1 ;;

@@ -1,0 +1,49 @@
+//go:build lab
+
+package lab_test
+
+import (
+	"testing"
+
+	"pcluster-accounting/test/lab"
+)
+
+// An adopted cluster has had neither OnNodeStart nor OnNodeConfigured, and may have capitals in its name.
+func TestAdoption(t *testing.T) {
+	t.Parallel()
+	const (
+		keepAll  = "clusters: [{name: Physics, adopted: true}]"
+		purge    = "clusters: [{name: Physics, adopted: true, retention: {jobs: 24 months, steps: 6 months}}]"
+		headNode = "HeadNode: {InstanceType: m6i.large, Networking: {SubnetId: subnet-00000000000000000}}\n"
+	)
+	l := lab.Start(t, lab.Options{Stock: true, Settings: keepAll, Base: headNode + lab.Base})
+	l.Run("printf 'PurgeJobAfter=48months\n' >>/opt/slurm/etc/slurmdbd.conf")
+	l.RestartDaemon(lab.Slurmdbd)
+	own := l.ReadFile("/opt/slurm/etc/slurmdbd.conf")
+
+	t.Run("with nothing to purge, slurmdbd is left alone", func(t *testing.T) {
+		l := l.In(t)
+		pid := l.Run("pgrep -x slurmdbd")
+		l.MustUpdate(keepAll)
+		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+		equal(t, "slurmdbd's pid", l.Run("pgrep -x slurmdbd"), pid)
+		id := l.As("ec2-user").Submit("--gres=gpu:1", "--wrap=true")
+		l.AwaitJob(id, "COMPLETED")
+		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1")
+	})
+	t.Run("the settings outrank the user's line until they are withdrawn", func(t *testing.T) {
+		l := l.In(t)
+		contains(t, l.MustUpdate(purge), "PurgeJobAfter in /opt/slurm/etc/slurmdbd.conf gives way", "shortened from 48months", "shortened from forever")
+		equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "24 months*")
+		l.MustUpdate(keepAll)
+		equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "48 months")
+		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+	})
+	t.Run("with an external slurmdbd there is nothing to archive", func(t *testing.T) {
+		l := l.In(t)
+		l.Run(": >/opt/slurm/etc/slurm_parallelcluster_slurmdbd.conf") // as ParallelCluster writes it then
+		contains(t, l.MustUpdate(purge), "slurmdbd runs on another host")
+		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+		equal(t, "units", l.Run("find /etc/systemd/system -name 'pcacct-upload-archives.*'"), "")
+	})
+}
