@@ -3,6 +3,7 @@
 package lab_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -52,10 +53,15 @@ func gpusAreAccounted(t *testing.T, l *lab.Lab) {
 		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1", "gres/gpu:a10g=1")
 	}
 	seconds := l.Run(`sacct -a -nPX -o ElapsedRaw | awk '{ sum += $1 } END { print sum }'`)
-	l.Roll(time.Now().Add(-time.Hour).Truncate(time.Hour), time.Now().Add(time.Hour).Truncate(time.Hour))
+	hour := time.Now().Truncate(time.Hour)
+	l.Roll(hour.Add(-time.Hour), hour.Add(time.Hour))
 	for _, tres := range []string{"gres/gpu", "gres/gpu:a10g"} {
-		used := l.Run(`sreport -nP -t seconds --tres="$1" cluster UserUtilizationByAccount start=now-2hours end=now+2hours format=Login,Used`, tres)
-		equal(t, "sreport's "+tres, used, "ec2-user|"+seconds)
+		// sreport can drop the unfinished hour from a longer period, so each hour is asked for alone.
+		used := l.Run(`for start in $(($2 - 3600)) "$2"; do
+				sreport -nP -t seconds --tres="$1" cluster UserUtilizationByAccount format=Used \
+					start="$(date -d "@$start" +%FT%T)" end="$(date -d "@$((start + 3600))" +%FT%T)"
+			done | awk '{ sum += $1 } END { print sum }'`, tres, fmt.Sprint(hour.Unix()))
+		equal(t, "sreport's "+tres, used, seconds)
 	}
 }
 
