@@ -31,41 +31,49 @@ func (r *renderer) open(name string, base []byte) bool {
 		r.problems.Errorf(root.Position(), "the file is %s, not a ParallelCluster file; `pcacct init` writes one to start from", root.Describe())
 	case scheduler.Text() == "awsbatch":
 		r.problems.Errorf(scheduler.Position(), "this is an AWS Batch cluster, which has no Slurm to account for; pcacct needs Scheduler: slurm")
+	case !r.checkSpelling(root):
 	case len(r.config.Queues()) == 0:
-		r.problems.Errorf(root.Locate("Scheduling.SlurmQueues"), "the file has no queue; list at least one under Scheduling, SlurmQueues%s", misspelling(root))
+		r.problems.Errorf(root.Locate("Scheduling.SlurmQueues"), "the file has no queue; list at least one under Scheduling, SlurmQueues")
 	default:
 		return true
 	}
 	return false
 }
 
-// misspelling points at the key that was probably meant to lead to the queues.
-func misspelling(root *yamldoc.Node) string {
-	parent, want := root, "Scheduling"
-	if scheduling := root.Get(want); scheduling != nil {
-		parent, want = scheduling, "SlurmQueues"
+// misspelt returns the key that was probably meant for one that parent lacks, or nil.
+func misspelt(parent *yamldoc.Node, want string) *yamldoc.Node {
+	if parent == nil || parent.Get(want) != nil {
+		return nil
 	}
 	for _, child := range parent.Children {
-		if child.Key != want && problem.Closest(child.Key, []string{want}) != "" {
-			return " (is " + child.Key + " a misspelling of " + want + "?)"
+		if problem.Closest(child.Key, []string{want}) != "" {
+			return child
 		}
 	}
-	return ""
+	return nil
 }
 
-const (
-	renderedHeading = "# Rendered by pcacct"
-	previewHeading  = "# PREVIEW: the ids below are placeholders. Run `cdk deploy` and `pcacct render` for the real file."
-)
+// checkSpelling reports whether the sections that rendering works in are free of typing mistakes.
+func (r *renderer) checkSpelling(root *yamldoc.Node) bool {
+	found := len(r.problems)
+	for want, parent := range map[string]*yamldoc.Node{"HeadNode": root, "Scheduling": root, "SlurmQueues": root.Get("Scheduling")} {
+		if typo := misspelt(parent, want); typo != nil {
+			r.problems.Errorf(typo.KeyPos, "unknown key %q; did you mean %s?", typo.Key, want)
+		}
+	}
+	return len(r.problems) == found
+}
+
+const previewHeading = "# PREVIEW: the ids below are placeholders. Run `cdk deploy` and `pcacct render` for the real file."
 
 // setHeading says where the file came from, in place of the heading of an earlier rendering.
 func (r *renderer) setHeading() {
-	heading := []string{renderedHeading + " for cluster " + r.cluster.Name + " on ParallelCluster " + r.version.String() + ". Edit the base file, not this one."}
+	heading := []string{pcluster.RenderedHeading + " for cluster " + r.cluster.Name + " on ParallelCluster " + r.version.String() + ". Edit the base file, not this one."}
 	if r.preview {
 		heading = append(heading, previewHeading)
 	}
-	own := slices.DeleteFunc(r.config.Above, func(line string) bool {
-		return strings.HasPrefix(line, renderedHeading) || line == previewHeading
-	})
+	isHeading := func(line string) bool { return strings.HasPrefix(line, pcluster.RenderedHeading) }
+	r.hasRealIDs = slices.ContainsFunc(r.config.Above, isHeading) && !slices.Contains(r.config.Above, previewHeading)
+	own := slices.DeleteFunc(r.config.Above, func(line string) bool { return isHeading(line) || line == previewHeading })
 	r.config.Above = slices.Concat(heading, []string{""}, own)
 }

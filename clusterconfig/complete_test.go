@@ -3,6 +3,8 @@ package clusterconfig
 import (
 	"strings"
 	"testing"
+
+	"pcluster-accounting/internal/outputs"
 )
 
 const (
@@ -25,8 +27,8 @@ func TestHeadNodeSize(t *testing.T) {
 		"medium":         sized("MaxCount: 68", "m6i.xlarge"),
 		"large":          sized("MaxCount: 500", "m6i.2xlarge"),
 		"arm":            sized("InstanceType: c7g.large", "m6g.large"),
-		"pinned fits":    {base: base{head: "InstanceType: t3.medium", resource: "MaxCount: 34"}, values: values{"HeadNode.InstanceType": "t3.medium"}},
-		"pinned small":   {base: base{head: "InstanceType: t3.medium", resource: "MaxCount: 36"}, err: "base.yaml:2:26: t3.medium has 4 GiB, but a head node with slurmdbd and 36 compute nodes needs 4.04; use m6i.large"},
+		"pinned fits":    {base: base{head: "InstanceType: t3.medium", resource: "MaxCount: 35"}, values: values{"HeadNode.InstanceType": "t3.medium"}},
+		"pinned small":   {base: base{head: "InstanceType: t3.medium", resource: "MaxCount: 36"}, err: "base.yaml:2:26: t3.medium has 4 GiB, but a head node with slurmdbd and 36 compute nodes needs 4.04; use m6i.large, or if the cluster exists, keep the sum of MaxCount within 35"},
 		"other silicon":  {base: base{resource: "InstanceType: c7g.large"}, err: "use m6g.large"},
 		"mixed silicon":  {base: base{resource: "Instances: [{InstanceType: c6i.large}, {InstanceType: c7g.large}]"}, err: "one architecture"},
 		"pinned unknown": {base: base{head: "InstanceType: m6i.lrge"}, warning: "the closest known is m6i.large"},
@@ -41,8 +43,8 @@ func TestGPUTracking(t *testing.T) {
 		"no GPU":        gpus("InstanceType: c6i.large", "gres/gpu"),
 		"typed":         gpus("InstanceType: g5.xlarge", "gres/gpu,gres/gpu:a10g"),
 		"spaced name":   gpus("InstanceType: g7e.2xlarge", "gres/gpu,gres/gpu:rtxproserver6000"),
-		"not NVIDIA":    gpus("InstanceType: g4ad.xlarge", "gres/gpu"),
-		"part of a GPU": gpus("InstanceType: g6f.large", "gres/gpu"),
+		"not NVIDIA":    {base: base{resource: "InstanceType: g4ad.xlarge"}, values: values{tres: "gres/gpu"}, warning: "no GPU time"},
+		"part of a GPU": {base: base{resource: "InstanceType: g6f.large"}, values: values{tres: "gres/gpu"}, warning: "no GPU time"},
 		"unknown":       {base: base{resource: "InstanceType: p99.xlarge"}, values: values{tres: "gres/gpu"}, warning: "declare it under instance_types"},
 		"declared": {
 			settings: "instance_types: {p99.xlarge: {vcpus: 4, memory_gib: 16, architecture: x86_64, gpus: 1, gpu_type: z1}}",
@@ -81,18 +83,20 @@ func TestNetwork(t *testing.T) {
 	const twoZones, flexible = "network: {compute_zones: 2}", "Instances: [{InstanceType: c6i.large}]"
 	const ssh = "HeadNode.Ssh.AllowedIps"
 	run(t, map[string]scenario{
-		"spread":          {settings: twoZones, base: base{resource: flexible}, values: values{subnets: zone1 + " " + zone2}},
-		"single type":     {settings: twoZones, values: values{subnets: zone1}},
-		"EFA":             {settings: twoZones, base: base{resource: flexible + ", Efa: {Enabled: true}"}, values: values{subnets: zone1}},
-		"placement group": {settings: twoZones, base: base{queue: "Networking: {PlacementGroup: {Enabled: true}}", resource: flexible}, values: values{subnets: zone1}},
-		"foreign subnet":  {base: base{queue: "Networking: {SubnetIds: [subnet-12345678]}"}, values: values{subnets: "subnet-12345678"}, warning: "not one of the stack's subnets"},
-		"placeholder":     {base: base{queue: `Networking: {SubnetIds: ["${SUBNET}"]}`, top: "Region: ${REGION}"}, values: values{subnets: "${SUBNET}", "Region": "${REGION}"}},
-		"other region":    {base: base{top: "Region: us-west-2"}, err: "it must be eu-west-1"},
-		"login nodes":     {base: base{top: "LoginNodes: {Pools: [{Name: a}]}"}, values: values{"LoginNodes.Pools": "a subnet-00000000000000000"}, warning: "nobody can log in"},
-		"SSH closed":      {values: values{ssh: nobody}},
-		"SSH named":       {settings: "network: {ssh_from: 192.0.2.0/24}", values: values{ssh: "192.0.2.0/24"}, warning: "no key pair"},
-		"SSH in the base": {base: base{head: "Ssh: {KeyName: k, AllowedIps: 192.0.2.0/24}"}, values: values{ssh: "192.0.2.0/24"}},
-		"SSH key alone":   {base: base{head: "Ssh: {KeyName: k}"}, values: values{ssh: nobody}, warning: "the port stays closed"},
+		"spread":                     {settings: twoZones, base: base{resource: flexible}, values: values{subnets: zone1 + " " + zone2}},
+		"single type":                {settings: twoZones, values: values{subnets: zone1}},
+		"EFA":                        {settings: twoZones, base: base{resource: flexible + ", Efa: {Enabled: true}"}, values: values{subnets: zone1}},
+		"placement group":            {settings: twoZones, base: base{queue: "Networking: {PlacementGroup: {Enabled: true}}", resource: flexible}, values: values{subnets: zone1}},
+		"managed FSx":                {settings: twoZones, base: base{top: "SharedStorage: [{StorageType: FsxLustre}]", resource: flexible}, values: values{subnets: zone1}},
+		"SSH to a private head node": {settings: "network: {ssh_from: 192.0.2.0/24}", warning: "set network.public_head_node"},
+		"foreign subnet":             {base: base{queue: "Networking: {SubnetIds: [subnet-12345678]}"}, values: values{subnets: "subnet-12345678"}, warning: "not one of the stack's subnets"},
+		"placeholder":                {base: base{queue: `Networking: {SubnetIds: ["${SUBNET}"]}`, top: "Region: ${REGION}"}, values: values{subnets: "${SUBNET}", "Region": "${REGION}"}},
+		"other region":               {base: base{top: "Region: us-west-2"}, err: "it must be eu-west-1"},
+		"login nodes":                {base: base{top: "LoginNodes: {Pools: [{Name: a}]}"}, values: values{"LoginNodes.Pools": "a subnet-00000000000000000"}, warning: "nobody can log in"},
+		"SSH closed":                 {values: values{ssh: nobody}},
+		"SSH named":                  {settings: "network: {ssh_from: 192.0.2.0/24}", values: values{ssh: "192.0.2.0/24"}, warning: "no key pair"},
+		"SSH in the base":            {base: base{head: "Ssh: {KeyName: k, AllowedIps: 192.0.2.0/24}"}, values: values{ssh: "192.0.2.0/24"}},
+		"SSH key alone":              {base: base{head: "Ssh: {KeyName: k}"}, values: values{ssh: nobody}, warning: "the port stays closed"},
 	})
 }
 
@@ -138,5 +142,14 @@ func TestPoliciesFollowThePartition(t *testing.T) {
 		if !strings.Contains(got, want+"iam::aws:policy/AmazonSSMManagedInstanceCore") || strings.Contains(got, "arn:aws:") {
 			t.Errorf("%s:\n%s", region, got)
 		}
+	}
+}
+
+func TestAPreviewDoesNotHoldPlaceholdersAgainstRealIDs(t *testing.T) {
+	in := deployed(input(t, "", base{}))
+	in.Outputs[outputs.DatabaseAdminUser], in.Outputs[outputs.HeadNodeSubnetID] = "clusteradmin", "subnet-12345678"
+	in.Base, in.Outputs = mustRender(t, in).YAML, nil
+	if result, err := Render(in); err != nil || len(result.Warnings) > 0 {
+		t.Errorf("got %v and %q", err, result.Warnings)
 	}
 }

@@ -30,6 +30,9 @@ func (r *renderer) connectAccounting() {
 func (r *renderer) connectDatabase(slurm *yamldoc.Node) {
 	const fix = "to keep this server, describe it under database.existing in pcacct.yaml, or else remove Database"
 	hadAccounting := !slurm.Get("Database").IsNull()
+	if hadAccounting && r.cannotCompare() {
+		return
+	}
 	r.stopsFleet = r.stopsFleet || !hadAccounting
 	database := r.mapping(slurm, "Database")
 	host, port := r.output(outputs.DatabaseHost), r.output(outputs.DatabasePort)
@@ -56,7 +59,12 @@ func (r *renderer) connectSlurmdbd(slurm *yamldoc.Node, wanted *settings.Externa
 		fill(external, "Port", yamldoc.Int(port))
 		r.require(external, "Port", strconv.Itoa(port), fix)
 	}
-	r.stopsFleet = r.stopsFleet || slurm.Get("MungeKeySecretArn") == nil
+	if slurm.Get("MungeKeySecretArn") == nil {
+		r.stopsFleet = true
+		if login := r.config.Get("LoginNodes"); login != nil && r.cluster.Adopted {
+			r.problems.Warnf(login.Position(), "a new munge key needs the login nodes stopped too; first set each pool's Count to 0 in an update of its own")
+		}
+	}
 	r.require(slurm, "MungeKeySecretArn", wanted.MungeKeySecret, fix)
 	if wanted.ClientSecurityGroup != "" {
 		r.joinSecurityGroup(wanted.ClientSecurityGroup)

@@ -2,6 +2,7 @@ package clusterconfig
 
 import (
 	"cmp"
+	"fmt"
 
 	"pcluster-accounting/internal/instancetypes"
 	"pcluster-accounting/internal/yamldoc"
@@ -10,8 +11,10 @@ import (
 // slurmdbdGiB is the room that slurmdbd and a large sacct query need, which ParallelCluster's rule leaves out.
 const slurmdbdGiB = 2
 
+const nodesPerGiB = 25
+
 // headNodeGiB is ParallelCluster's own minimum for that many compute nodes, plus room for slurmdbd.
-func headNodeGiB(nodes int) float64 { return min(float64(nodes)/25+0.6, 16) + slurmdbdGiB }
+func headNodeGiB(nodes int) float64 { return min(float64(nodes)/nodesPerGiB+0.6, 16) + slurmdbdGiB }
 
 // headNodeType picks a type with room for twice the nodes, since it can never be updated.
 // It is not burstable: a scheduler that runs out of CPU credits stalls every job.
@@ -45,6 +48,9 @@ func (r *renderer) sizeHeadNode() {
 		r.problems.Errorf(pinned.Position(), "%s is %s, but the queues are %s and the head node must match them; use %s", t.Name, t.Architecture, architecture, fit)
 	case gib(t) < headNodeGiB(nodes):
 		report, fix := r.problems.Errorf, "use "+fit
+		if most := int((gib(t) - headNodeGiB(0)) * nodesPerGiB); most > 0 {
+			fix += fmt.Sprintf(", or if the cluster exists, keep the sum of MaxCount within %d", most)
+		}
 		if r.cluster.Adopted {
 			report, fix = r.problems.Warnf, "an update cannot change it, so watch its memory, and give the next cluster "+fit
 		}

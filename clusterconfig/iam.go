@@ -19,8 +19,12 @@ func (r *renderer) sessionManagerPolicy() string {
 func (r *renderer) attachPolicies(owner *yamldoc.Node, arns ...string) {
 	iam := r.mapping(owner, "Iam")
 	if own := cmp.Or(iam.Get("InstanceRole"), iam.Get("InstanceProfile")); own != nil {
+		policies := strings.Join(arns, " and ")
+		if r.preview {
+			policies = "the policies that `pcacct render` names once the stack is deployed"
+		}
 		r.problems.Warnf(own.Position(), "ParallelCluster adds no permissions to your own %s, and the node fails to start without ours; attach %s to that role",
-			own.Key, strings.Join(arns, " and "))
+			own.Key, policies)
 		return
 	}
 	policies := r.list(iam, "AdditionalIamPolicies")
@@ -33,6 +37,6 @@ func (r *renderer) attachPolicies(owner *yamldoc.Node, arns ...string) {
 
 func (r *renderer) setPermissionsBoundary() {
 	if boundary := r.settings.PermissionsBoundary; boundary != "" {
-		fill(r.mapping(r.config.Node, "Iam"), "PermissionsBoundary", yamldoc.String(boundary))
+		r.require(r.mapping(r.config.Node, "Iam"), "PermissionsBoundary", boundary, "remove this line, or change permissions_boundary in pcacct.yaml")
 	}
 }

@@ -49,7 +49,7 @@ func (r *renderer) placeHeadNode() {
 func (r *renderer) placeQueues() {
 	for _, queue := range r.config.Queues() {
 		subnets := r.computeSubnets()
-		if !canSpanZones(queue) {
+		if !canSpanZones(queue) || r.createsFSx() {
 			subnets = subnets[:1]
 		}
 		r.place(queue.Node, subnets...)
@@ -78,10 +78,17 @@ func canSpanZones(queue pcluster.Queue) bool {
 	})
 }
 
+// createsFSx reports whether ParallelCluster makes an FSx file system, which it does only for queues in one zone.
+func (r *renderer) createsFSx() bool {
+	return slices.ContainsFunc(r.config.Get("SharedStorage").Items(), func(storage *yamldoc.Node) bool {
+		return storage.Get("StorageType").Text() == "FsxLustre" && storage.Get("FsxLustreSettings", "FileSystemId") == nil
+	})
+}
+
 // checkSubnet warns of a subnet that is probably in another VPC than the one that the stack made.
 func (r *renderer) checkSubnet(subnet *yamldoc.Node) {
 	ours := append(r.computeSubnets(), r.output(outputs.HeadNodeSubnetID))
-	if r.settings.Network.Existing == nil && !slices.Contains(ours, subnet.Text()) && !isPlaceholder(subnet) {
+	if r.settings.Network.Existing == nil && !slices.Contains(ours, subnet.Text()) && !isPlaceholder(subnet) && !r.cannotCompare() {
 		r.problems.Warnf(subnet.Position(), "%s is not one of the stack's subnets, and the cluster must be in the stack's VPC; name its VPC under network.existing in pcacct.yaml, or remove it",
 			subnet.Describe())
 	}

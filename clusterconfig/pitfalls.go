@@ -13,9 +13,11 @@ func (r *renderer) checkPitfalls() {
 	r.checkBareTimes()
 	r.checkEnforcement()
 	r.checkClusterName()
+	r.checkStarterOS()
 	r.checkSubnetRoom()
 	for _, resource := range r.config.Resources() {
 		r.checkMixedGPUs(resource)
+		r.checkUnscheduledGPUs(resource)
 	}
 }
 
@@ -57,5 +59,21 @@ func (r *renderer) checkMixedGPUs(resource pcluster.Resource) {
 			r.problems.Warnf(name.Position(), "%s has %s GPUs, but they would be recorded as %s, after the resource's first type; give it a compute resource of its own",
 				t.Name, t.GPUType, first.GPUType)
 		}
+	}
+}
+
+// checkUnscheduledGPUs finds graphics types that have part of a GPU, or one that is not NVIDIA's.
+func (r *renderer) checkUnscheduledGPUs(resource pcluster.Resource) {
+	for _, name := range resource.InstanceTypes() {
+		if t, known := r.instanceType(name); known && t.GPUs == 0 && strings.HasPrefix(t.Name, "g") {
+			r.problems.Warnf(name.Position(), "ParallelCluster tells Slurm only of whole NVIDIA GPUs, so jobs on %s will show no GPU time; report on this queue by partition", t.Name)
+		}
+	}
+}
+
+// checkStarterOS catches a version that was changed after init chose the operating system.
+func (r *renderer) checkStarterOS() {
+	if os := r.config.Get("Image", "Os"); os.Text() == "alinux2023" && !r.version.HasAmazonLinux2023() {
+		r.problems.Warnf(os.Position(), "ParallelCluster %s has no alinux2023; use alinux2, or version 3.10 or later", r.version)
 	}
 }

@@ -13,8 +13,9 @@ func TestPitfalls(t *testing.T) {
 			base:   base{resource: "Instances: [{InstanceType: g5.xlarge}, {InstanceType: g6.xlarge}]"},
 			values: values{tres: "gres/gpu,gres/gpu:a10g"}, warning: "g6.xlarge has l4 GPUs, but they would be recorded as a10g",
 		},
-		"like GPUs":              {base: base{resource: "Instances: [{InstanceType: p4d.24xlarge}, {InstanceType: p4de.24xlarge}]"}},
-		"custom name on 3.15":    {settings: "clusters: [{name: hpc, pcluster_version: 3.15.0}]", base: base{slurm: renamed}, warning: "fails to set up accounting"},
-		"custom name after 3.15": {base: base{slurm: renamed}},
+		"starter on an old version": {settings: "clusters: [{name: hpc, pcluster_version: 3.9.3}]", warning: "has no alinux2023"},
+		"like GPUs":                 {base: base{resource: "Instances: [{InstanceType: p4d.24xlarge}, {InstanceType: p4de.24xlarge}]"}},
+		"custom name on 3.15":       {settings: "clusters: [{name: hpc, pcluster_version: 3.15.0}]", base: base{slurm: renamed}, warning: "fails to set up accounting"},
+		"custom name after 3.15":    {base: base{slurm: renamed}},
 	})
 }

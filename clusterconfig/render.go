@@ -73,6 +73,7 @@ type renderer struct {
 
 	config     pcluster.Config
 	problems   problem.List
+	hasRealIDs bool // the base was itself rendered from a deployment
 	stopsFleet bool // something was added that an update can add only to a stopped fleet
 }
 
@@ -115,6 +116,9 @@ func (r *renderer) chooseVersion() {
 			r.version, pcluster.Newest)
 	}
 }
+
+// cannotCompare reports whether the base has a deployment's ids where we have only placeholders.
+func (r *renderer) cannotCompare() bool { return r.preview && r.hasRealIDs }
 
 // output returns one of the stack's outputs.
 func (r *renderer) output(name string) string {

@@ -79,7 +79,8 @@ func TestFilesThatCannotBeCompleted(t *testing.T) {
 		"[aws]\naws_region_name = x\n":         "ParallelCluster 2",
 		"[cluster default]\nkey_name = x\n":    "ParallelCluster 2",
 		"Scheduling:\n  Scheduler: awsbatch\n": "base.yaml:2:14: this is an AWS Batch cluster",
-		"Scheduling:\n  SlurmQueue: []\n":      "is SlurmQueue a misspelling of SlurmQueues?",
+		"Scheduling:\n  SlurmQueue: []\n":      `base.yaml:2:3: unknown key "SlurmQueue"; did you mean SlurmQueues?`,
+		"Headnode: {}\n":                       "did you mean HeadNode?",
 		strings.Replace(base{}.String(), "{InstanceType: m6i.xlarge}", "big", 1): `base.yaml:2:11: HeadNode is "big"`,
 	} {
 		_, err := Render(Input{Settings: settings.Default(), Base: []byte(text), BaseName: "base.yaml"})

@@ -1,6 +1,10 @@
 package clusterconfig
 
-import "pcluster-accounting/internal/yamldoc"
+import (
+	"net/netip"
+
+	"pcluster-accounting/internal/yamldoc"
+)
 
 // nobody is a range that no other host has. Left unset, AllowedIps would be the whole internet.
 const nobody = "127.0.0.1/32"
@@ -13,6 +17,9 @@ func (r *renderer) restrictSSH() {
 	ssh, from := r.mapping(head, "Ssh"), r.settings.Network.SSHFrom
 	if from != "" {
 		r.require(ssh, "AllowedIps", from, "remove this line, or change network.ssh_from in pcacct.yaml")
+		if network := r.settings.Network; network.Existing == nil && !network.PublicHeadNode && isPublicRange(from) {
+			r.problems.Warnf(r.config.Locate("HeadNode"), "ssh_from is on the internet, but the head node is private, and an update cannot move it; set network.public_head_node in pcacct.yaml")
+		}
 		if ssh.Get("KeyName") == nil && r.config.Get("DirectoryService") == nil {
 			r.problems.Warnf(r.config.Locate("HeadNode"), "ssh_from opens SSH, but no key pair can log in, and an update cannot add one; name yours under HeadNode, Ssh, KeyName")
 		}
@@ -30,4 +37,9 @@ func (r *renderer) restrictSSH() {
 			r.problems.Warnf(pool.Position(), "login nodes take the head node's SSH range, and none is named, so nobody can log in; set network.ssh_from in pcacct.yaml")
 		}
 	}
+}
+
+func isPublicRange(cidr string) bool {
+	prefix, err := netip.ParsePrefix(cidr)
+	return err == nil && !prefix.Addr().IsPrivate()
 }

@@ -28,6 +28,13 @@ func TestExistingParts(t *testing.T) {
 		},
 		"slurmdbd on another port": {settings: slurmdbd + "}", base: base{slurm: "ExternalSlurmdbd: {Port: 7000}"}, err: "it must be 6819"},
 		"slurmdbd and a database":  {settings: slurmdbd + "}", base: base{slurm: "Database: {Uri: db}"}, err: "remove one of the two"},
+		"another boundary": {
+			settings: "permissions_boundary: arn:aws:iam::123456789012:policy/edge", base: base{top: "Iam: {PermissionsBoundary: other}"},
+			err: "change permissions_boundary",
+		},
+		"login nodes and a new munge key": {
+			settings: slurmdbd + "}\n" + adopted, base: base{head: runningHead, top: "LoginNodes: {Pools: []}"}, warning: "Count to 0",
+		},
 		"permissions boundary": {
 			settings: "permissions_boundary: arn:aws:iam::123456789012:policy/edge",
 			values:   values{"Iam.PermissionsBoundary": "arn:aws:iam::123456789012:policy/edge"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"pcluster-accounting/clusterconfig"
 	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/settings"
 )
@@ -37,7 +39,10 @@ deployed stack. The base file itself is never changed.`,
 			if err != nil {
 				return err
 			}
-			if err := refuseToOverwrite(output, in.BaseName, p.File, cmp.Or(inputs.outputs, project.OutputsFile)); err != nil {
+			if err := refuseToOverwrite(output, in.BaseName, p.File, project.CDKFile, cmp.Or(inputs.outputs, project.OutputsFile)); err != nil {
+				return err
+			}
+			if err := refuseToOverwriteOwnFile(output); err != nil {
 				return err
 			}
 			result, err := render(cmd, in)
@@ -85,29 +90,44 @@ func refuseToOverwrite(output string, inputs ...string) error {
 	return nil
 }
 
+// refuseToOverwriteOwnFile protects a cluster file that was written by hand: cluster.yaml is a likely name for one.
+func refuseToOverwriteOwnFile(output string) error {
+	if info, err := os.Stat(output); err == nil && info.Mode().IsRegular() {
+		text, _ := os.ReadFile(output)
+		if bytes.Contains(text, []byte("Scheduling")) && !bytes.Contains(text, []byte(pcluster.RenderedHeading)) {
+			return fmt.Errorf("%s is a cluster file that pcacct did not write; to complete it, rename it to %s, or else name another file after -o", output, project.BaseFile)
+		}
+	}
+	return nil
+}
+
+func shellQuote(word string) string {
+	if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
+		return quoted
+	}
+	return word
+}
+
 func printNextStep(cmd *cobra.Command, cluster settings.Cluster, result clusterconfig.Result, file string) {
 	if file == "" || file == "-" {
 		file = "cluster.yaml"
 	}
-	if quoted, err := syntax.Quote(file, syntax.LangBash); err == nil {
-		file = quoted
-	}
-	pcluster := func(action, flags string) {
+	show := func(action, flags string) {
 		cmd.PrintErrf("  pcluster %s --cluster-name %s %s --region %s\n", action, cluster.Name, flags, result.Region)
 	}
-	configuration := "--cluster-configuration " + file
-	cmd.PrintErrf("Check the account with `pcacct preflight %s`, then ", cluster.Name)
+	configuration := "--cluster-configuration " + shellQuote(file)
+	cmd.PrintErrf("Check the account with `pcacct preflight %s%s`, then ", cluster.Name, givenInputFlags(cmd))
 	switch {
 	case result.NeedsStoppedFleet:
 		cmd.PrintErr("update the cluster. For its first update, the compute fleet must be stopped,\nwhich ends running jobs. Let each of these finish before the next:\n\n")
-		pcluster("update-compute-fleet", "--status STOP_REQUESTED")
-		pcluster("update-cluster", configuration)
-		pcluster("update-compute-fleet", "--status START_REQUESTED")
+		show("update-compute-fleet", "--status STOP_REQUESTED")
+		show("update-cluster", configuration)
+		show("update-compute-fleet", "--status START_REQUESTED")
 	case cluster.Adopted:
 		cmd.PrintErr("update the cluster. The compute fleet can keep running:\n\n")
-		pcluster("update-cluster", configuration)
+		show("update-cluster", configuration)
 	default:
 		cmd.PrintErr("create the cluster (or use update-cluster, if it exists):\n\n")
-		pcluster("create-cluster", configuration)
+		show("create-cluster", configuration)
 	}
 }

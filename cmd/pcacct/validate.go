@@ -46,6 +46,8 @@ func validate(cmd *cobra.Command, inputs inputFlags) error {
 		if err == nil {
 			in.Outputs = outputs
 			_, err = render(cmd, in)
+		} else if len(problems) == 0 {
+			return err
 		}
 		problems.Add(err)
 	}

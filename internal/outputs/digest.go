@@ -14,7 +14,6 @@ import (
 // left out, so that changing them asks for no deployment.
 func Digest(s *settings.Settings) string {
 	deployed := *s
-	deployed.InstanceTypes = nil
 	deployed.Network.SSHFrom = ""
 	deployed.Clusters = slices.Clone(s.Clusters)
 	for i := range deployed.Clusters {

@@ -7,6 +7,9 @@ import (
 	"pcluster-accounting/internal/yamldoc"
 )
 
+// RenderedHeading starts every file that pcacct renders.
+const RenderedHeading = "# Rendered by pcacct"
+
 const defaultMaxCount = 10
 
 // Config is a view of a cluster file. It reads what it can and judges nothing: that is pcluster's job.

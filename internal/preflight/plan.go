@@ -19,10 +19,6 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 	if err != nil {
 		return Plan{}, err
 	}
-	version, err := pcluster.ParseVersion(cluster.PclusterVersion)
-	if err != nil {
-		return Plan{}, err
-	}
 	root, err := yamldoc.Parse("the rendered file", rendered)
 	if err != nil {
 		return Plan{}, err
@@ -34,7 +30,7 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 		Account:         accountOf(stack[outputs.HeadNodePolicy(cluster.Name)]),
 		VPC:             stack[outputs.VpcID],
 		Region:          stack[outputs.Region],
-		PclusterVersion: version.String(),
+		PclusterVersion: strings.TrimPrefix(cluster.PclusterVersion, "v"),
 		SecretARN:       database.Get("PasswordSecretArn").Text(),
 		Database:        stack[outputs.DatabaseIdentifier],
 		DatabaseURI:     net.JoinHostPort(stack[outputs.DatabaseHost], stack[outputs.DatabasePort]),

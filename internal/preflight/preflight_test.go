@@ -68,6 +68,8 @@ func TestFindings(t *testing.T) {
 		{"small subnet", func(w *world) { w.plan.Addresses["subnet-a"]++ }, "subnets warn", "need 12 addresses, and 11 are free"},
 		{"subnet of another VPC", func(w *world) { w.plan.VPC = "vpc-2" }, "subnets fail", "the stack is in vpc-2"},
 
+		{"any patch release", func(w *world) { w.plan.PclusterVersion = "3.16" }, "pcluster-version ok", "3.16.1"},
+
 		{"nothing to reach", func(w *world) { w.database = nil }, "database-access skipped", "no database"},
 		{"no client group", func(w *world) { delete(w.groups, "sg-client") }, "database-access fail", "sg-client does not exist"},
 		{"another port", admitOnly(cloud.Rule{FromPort: 5432, ToPort: 5432, Peer: "sg-client"}), "database-access fail", "ToPort=3306,UserIdGroupPairs=[{GroupId=sg-client}]"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"strings"
 
 	"pcluster-accounting/internal/check"
 )
@@ -12,6 +13,9 @@ import (
 func (c Checker) pclusterVersion(ctx context.Context) check.Result {
 	wanted := c.Plan.PclusterVersion
 	install := "pip install aws-parallelcluster==" + wanted
+	if strings.Count(wanted, ".") == 1 {
+		install = "pip install 'aws-parallelcluster==" + wanted + ".*'"
+	}
 	output, err := exec.CommandContext(ctx, c.Pcluster, "version").Output()
 	var installed struct{ Version string }
 	switch {
@@ -22,9 +26,9 @@ func (c Checker) pclusterVersion(ctx context.Context) check.Result {
 			WithFix("run it to see why; some releases import six without installing it: %s six", install)
 	case json.Unmarshal(output, &installed) != nil || installed.Version == "":
 		return check.Resultf(check.Fail, "the pcluster on your PATH does not answer as ParallelCluster 3 does").WithFix("%s", install)
-	case installed.Version != wanted:
+	case !strings.HasPrefix(installed.Version+".", wanted+"."):
 		return check.Resultf(check.Fail, "pcluster %s is installed, but the cluster file is for %s", installed.Version, wanted).
 			WithFix("%s, or set pcluster_version to %s in the settings and render again", install, installed.Version)
 	}
-	return check.Resultf(check.OK, "pcluster %s is installed", wanted)
+	return check.Resultf(check.OK, "pcluster %s is installed", installed.Version)
 }

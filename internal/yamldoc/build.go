@@ -60,18 +60,12 @@ func (b *builder) fill(n *Node, from ast.Node, depth int) {
 			n.plain = true
 			return
 		}
-		b.fillScalar(n, t.Value, t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType)
+		plain := t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType
+		if plain && strings.Contains(strings.TrimSpace(t.Origin), "\t") {
+			b.problems.Errorf(n.Pos, "this value has a tab in it; use a space, or put the value in quotes and write \\t")
+		}
+		b.fillScalar(n, t.Value, plain)
 	}
-}
-
-// blockScalar returns the text under a | or a >. goccy folds a block wrongly when the file ends
-// inside it, so it is always given a last line break, which is taken back here.
-func (b *builder) blockScalar(from *ast.LiteralNode) string {
-	text, last := from.Value.Value, b.line(len(b.lines))
-	if from.Value.Token.Next == nil && strings.TrimSpace(last) != "" {
-		return strings.TrimSuffix(text, "\n")
-	}
-	return text
 }
 
 func (b *builder) fillScalar(n *Node, text string, plain bool) {

@@ -31,7 +31,7 @@ func Parse(name string, data []byte) (root *Node, err error) {
 	if err := s.checkCharacters(); err != nil {
 		return nil, err
 	}
-	tokens := tokenize(strings.TrimSuffix(text, "\n") + "\n")
+	tokens := tokenize(text)
 	if err := s.checkTokens(tokens); err != nil {
 		return nil, err
 	}

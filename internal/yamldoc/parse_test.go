@@ -63,9 +63,9 @@ func TestHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestBlockAtTheEndOfAFile(t *testing.T) {
+func TestBlocksKeepTheirEdges(t *testing.T) {
 	for text, want := range map[string]string{
-		"a: >\n  x\n  y": "x y", "a: >\n  x\n  y\n": "x y\n", "a: |\n  x\n  y ": "x\ny ", "a: |\n  x\n# c": "x\n", "a: |\n  x\nb: 1": "x\n",
+		"a: >\n  x\n  y": "x y", "a: >\n  x\n  y\n": "x y\n", "a: |\n  x\n  y ": "x\ny ", "a: |-\n  x \nb: 1": "x ", "a: >\n  x\n\n  y\n   z\n": "x\ny\n z\n", "a: |\n  x\n# c": "x\n", "a: |\n  x\nb: 1": "x\n",
 	} {
 		if got := mustParse(t, text).Get("a").Text(); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
@@ -114,6 +114,7 @@ func TestRefusalsNameTheCauseAndThePlace(t *testing.T) {
 		"tab":             {"a:\n\tb: 1\n", "f.yaml:2:1: this line is indented with a tab"},
 		"no-break space":  {"a:\n\u00a0\u00a0b: 1\n", "f.yaml:2:1: this is a no-break space"},
 		"after a key":     {"a:\n  b:\u00a01\n", "f.yaml:2:5: this is a no-break space"},
+		"inner tab":       {"a: b\tc\n", "has a tab in it"},
 		"fence":           {"```yaml\na: 1\n```\n", "f.yaml:1:1: this is a Markdown fence"},
 		"duplicate":       {"# c\r\na: 1\r\n# c\r\n\"a\": 2\r\n", "f.yaml:4:1: duplicate key a: line 2"},
 		"merge key":       {"a: &x {k: 1}\nb:\n  <<: *x\n", "f.yaml:3:3: ParallelCluster refuses merge keys"},

@@ -10,6 +10,7 @@ network:
   cidr: 10.0.0.0/16
   # zones: [us-east-1a, us-east-1b]   # the first holds the nodes: pick one that offers your GPU type
   # ssh_from: 203.0.113.0/24          # unset, the head node is reached through Session Manager only
+  # public_head_node: true            # for SSH from outside your own network
 
 database:
   min_capacity: 0.5                   # Aurora Serverless v2 capacity units
