@@ -144,7 +144,7 @@ func parseJSONJob(text []byte) (usage.Run, error) {
 	var job jsonJob
 	if err := json.Unmarshal(text, &job); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("the job's %q is not as sacct writes it", wrong.Field)
+			err = fmt.Errorf("the job's %q is not as sacct writes it", strings.ToLower(wrong.Field))
 		}
 		return usage.Run{}, err
 	}

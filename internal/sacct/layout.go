@@ -43,6 +43,11 @@ func (l *layout) has(c column) bool { return l.at[c] < len(l.names) }
 
 func (l *layout) hasAny(columns ...column) bool { return slices.ContainsFunc(columns, l.has) }
 
+// endsInFigure reports whether a cut in the last column would change the usage, yet leave a valid row.
+func (l *layout) endsInFigure() bool {
+	return slices.Contains([]int{l.at[elapsedRaw], l.at[allocCPUs], l.at[allocTRES]}, len(l.names)-1)
+}
+
 // known counts the columns that are read.
 func (l *layout) known() (count int) {
 	for c := range columnCount {
@@ -110,7 +115,7 @@ func findLayout(head, columns string) (*layout, error) {
 		}
 	}
 	switch {
-	case best != nil && (columns == "" || len(best.missing()) == 0 || best.headerLine == 1):
+	case best != nil && (columns == "" || len(best.missing()) == 0 || best.hasAny(jobID, jobIDRaw, start)):
 		return best, nil
 	case columns != "":
 		return namedLayout(lines, strings.Split(columns, ","))
@@ -181,14 +186,14 @@ func (l *layout) fit(lines []string) (score int) {
 	p := newRowParser(l, nil)
 	var r row
 	for _, line := range lines {
-		if l.names[len(l.names)-1] == "" && !strings.HasSuffix(line, l.delimiter) {
-			continue
-		}
-		if p.parse(line, &r) == nil {
+		switch {
+		case p.parse(line, &r) != nil:
+		case l.names[len(l.names)-1] == "" && !strings.HasSuffix(line, l.delimiter):
+			return 0 // so the column is a real one, which was not named
+		case strings.Count(line, l.delimiter) == len(l.names)-1:
+			score += 3
+		default:
 			score += 2
-			if strings.Count(line, l.delimiter) == len(l.names)-1 {
-				score++
-			}
 		}
 	}
 	return score

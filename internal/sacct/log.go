@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"pcluster-accounting/internal/hostlist"
 	"pcluster-accounting/internal/usage"
 )
 
@@ -106,12 +107,16 @@ func (s *source) parseEvent(line string, clock *clock) (e event, relevant bool, 
 		return e, false, nil
 	}
 
-	if e.id, _, err = parseJobID(match[1]); err != nil {
-		return e, false, nil //nolint:nilerr // a request that names several tasks, such as 3_[1-2]
-	}
+	e.id, _, err = parseJobID(match[1])
 	raw, given := digits(match[2])
 	if e.rawID = uint32(raw); !given && e.id.Kind == usage.Plain {
 		e.rawID = e.id.Job
+	}
+	if err != nil || e.rawID == 0 {
+		if e.kind == started {
+			return e, false, &valueError{"JobId", match[1], errJobID}
+		}
+		return e, false, nil // a user's request, which names tasks as the user did
 	}
 	e.millis, err = parseStamp(stamp, clock)
 	return e, true, err
@@ -152,37 +157,13 @@ func parsePlacement(message string) (*placement, error) {
 		return nil, nil
 	}
 	p := &placement{partition: ownText(strings.TrimSpace(partition)), nodeList: ownText(strings.TrimSpace(nodeList))}
-	p.nodes = countNodes(p.nodeList)
-	p.cpus = p.nodes
+	nodes, err := hostlist.Expand(p.nodeList)
+	p.nodes, p.cpus = int64(len(nodes)), int64(len(nodes))
 	if count, ok := digits(cpus); ok {
 		p.cpus = count
 	}
-	if p.nodes == 0 || p.cpus > maxCount {
+	if err != nil || p.nodeList == "" || p.cpus > maxCount {
 		return nil, errors.New("this line starts a job, but its nodes or CPUs cannot be read")
 	}
 	return p, nil
-}
-
-var (
-	nodeName  = regexp.MustCompile(`(?:[^,\[]|\[[^\]]*\])+`)
-	nodeRange = regexp.MustCompile(`\[([^\]]*)\]`)
-)
-
-// countNodes counts a list such as a-[1-3,7],b-1.
-func countNodes(list string) (total int64) {
-	for _, name := range nodeName.FindAllString(list, -1) {
-		nodes := int64(1)
-		for _, ranges := range nodeRange.FindAllStringSubmatch(name, -1) {
-			var count int64
-			for span := range strings.SplitSeq(ranges[1], ",") {
-				from, to, _ := strings.Cut(span, "-")
-				first, _ := digits(from)
-				last, _ := digits(to)
-				count += max(last-first, 0) + 1
-			}
-			nodes = min(nodes*min(count, maxCount+1), maxCount+1)
-		}
-		total += nodes
-	}
-	return total
 }

@@ -6,8 +6,8 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -34,12 +34,13 @@ type Options struct {
 
 // Reader reads any number of sources, and passes on each run once.
 type Reader struct {
-	options Options
-	emit    func(*usage.Run)
-	sources []*source
-	seen    seen
-	unended []sighting
-	events  []event // of every slurmctld.log, as a job may start in one and end in the next
+	options  Options
+	emit     func(*usage.Run)
+	sources  []*source
+	seen     *seen
+	accounts spellings
+	unended  []sighting
+	events   []event // of every slurmctld.log, as a job may start in one and end in the next
 }
 
 // sighting is a run as one source saw it.
@@ -51,7 +52,7 @@ type sighting struct {
 // NewReader returns a Reader that calls emit, on the caller's goroutine, with each run.
 // The Run is reused afterwards, so emit copies what it keeps; its strings stay valid.
 func NewReader(options Options, emit func(*usage.Run)) *Reader {
-	return &Reader{options: options, emit: emit, seen: seen{pages: map[pageKey]*page{}}}
+	return &Reader{options: options, emit: emit, seen: newSeen(), accounts: spellings{}}
 }
 
 // ReadFile reads the file at a path.
@@ -68,14 +69,13 @@ func (r *Reader) ReadFile(path string) error {
 func (r *Reader) Read(name string, in io.Reader) error {
 	s := &source{Source: usage.Source{Name: name}, reader: r}
 	r.sources = append(r.sources, s)
-	text, head, err := decode(in)
-	if err != nil {
-		return s.explain(err, 0)
-	}
-	if err := s.read(text, head); err != nil {
-		return s.explain(err, s.line+1)
-	}
-	if s.Runs == 0 && s.Rejected > 0 && s.Format != logFormat {
+	watched := &watchedReader{Reader: in}
+	switch err := s.read(watched); {
+	case watched.err != nil:
+		return fmt.Errorf("cannot read %s: %w", name, watched.err)
+	case err != nil:
+		return s.explain(err)
+	case s.Runs == 0 && s.Rejected > 0 && s.Format != logFormat:
 		var problems problem.List
 		problems.Errorf(s.position(0, ""), "none of its %d rows could be read", s.Rejected)
 		return append(problems, s.Rejections[:min(len(s.Rejections), 3)]...)
@@ -83,8 +83,24 @@ func (r *Reader) Read(name string, in io.Reader) error {
 	return nil
 }
 
-func (s *source) read(text io.Reader, head string) error {
-	switch {
+// watchedReader tells a failure to read from a fault in what was read.
+type watchedReader struct {
+	io.Reader
+	err error
+}
+
+func (w *watchedReader) Read(buffer []byte) (int, error) {
+	n, err := w.Reader.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
+}
+
+func (s *source) read(in io.Reader) error {
+	switch text, head, err := decode(in); {
+	case err != nil:
+		return err
 	case strings.TrimSpace(head) == "" && len(head) < headSize:
 		if s.reader.options.Columns == "" { // sacct prints its header even if there are no jobs
 			return problem.At(s.position(0, ""), "this is empty; save the jobs with: %s", command)
@@ -108,19 +124,19 @@ func startsWithin(head string, form *regexp.Regexp) bool {
 	return slices.ContainsFunc(lines[:min(len(lines), 3)], form.MatchString) && strings.Count(lines[0], "|") < 3
 }
 
-// explain turns a failure to read into a problem of the source.
-func (s *source) explain(err error, line int) error {
+// explain turns a fault that stopped the reading into a problem of the source.
+func (s *source) explain(err error) error {
 	if _, ok := errors.AsType[problem.List](err); ok {
-		return err
-	}
-	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		return err
 	}
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	if corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
 		return problem.At(s.position(0, ""), "this file is damaged or cut short; copy or save it again")
 	}
-	return problem.At(s.position(line, ""), "%v", err)
+	if s.Format == "" {
+		return problem.At(s.position(0, ""), "%v", err)
+	}
+	return problem.At(s.position(s.line+1, ""), "%v", err)
 }
 
 // Finish passes on the runs that no source saw end, and tells what came of each source.

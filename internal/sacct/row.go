@@ -16,6 +16,9 @@ type row struct {
 	step string // empty on a job's own row
 }
 
+// mayBeJob allows for a job's id that was saved as a decimal: sacct names no user on a step's row.
+func (r *row) mayBeJob() bool { return r.step == "" || r.step == "0" && r.User != "" }
+
 // rowParser reads the rows of one table. Each goroutine needs its own.
 type rowParser struct {
 	*layout
@@ -91,10 +94,13 @@ func (p *rowParser) parseFields(fields []string, r *row) error {
 	p.readID(r)
 	p.readUsed(r)
 	r.User = remembered(p, user, p.labels, parseName)
-	if r.step == "" || r.step == "0" && r.User != "" { // the latter may be a job's id as a decimal
-		p.readJob(r)
+	if !r.mayBeJob() {
+		return p.err
 	}
-	return p.err
+	if p.readJob(r); p.err != nil {
+		return p.err
+	}
+	return settle(&r.Run, p.has(nodeList))
 }
 
 func (p *rowParser) readID(r *row) {
@@ -150,9 +156,6 @@ func (p *rowParser) readJob(r *row) {
 		r.Nodes = p.number(allocNodes, parseQuantity)
 	}
 	p.readTimes(r)
-	if p.err == nil {
-		p.err = settle(&r.Run, p.has(nodeList))
-	}
 }
 
 func (p *rowParser) readTimes(r *row) {

@@ -7,34 +7,21 @@ import (
 	"pcluster-accounting/internal/usage"
 )
 
-// seen remembers each run in some 24 bytes, to know it again.
+// seen knows a run again.
 //
 // Slurm's database knows a run by its job id and the time of its submission: a requeue submits the
 // job anew, and a reused id has another time. Where a source lacks that time, the same id at the
 // same moment is the same run.
 type seen struct {
-	// pages holds, for each id, the number of its latest mark. Neighbouring ids share a page,
-	// so a file in the order of its ids seldom touches the map.
-	pages    map[pageKey]*page
-	lastKey  pageKey
-	lastPage *page
-
-	marks    [][]mark // in chunks, so that growing copies nothing
-	count    uint32
-	clusters []string
+	marks    markStore
+	clusters map[string]uint32
 }
 
-const pageSize, chunkSize = 32, 4096
+func newSeen() *seen { return &seen{marks: newMarkStore(), clusters: map[string]uint32{}} }
 
-type (
-	page    [pageSize]uint32
-	pageKey usage.JobID
-)
-
-// mark is what is remembered of a run. Marks are numbered from 1.
+// mark is what is remembered of a run.
 type mark struct {
 	submit, start, end uint32
-	previous           uint32 // the same id's mark before this one
 	cluster            uint32 // zero if the source names none
 }
 
@@ -113,68 +100,30 @@ func uncovered(m mark, earlier []mark) (stretches []mark) {
 func (s *seen) markOf(run *usage.Run) mark {
 	m := mark{submit: uint32(run.Submit), start: uint32(run.Start), end: uint32(run.End)}
 	if run.Cluster != "" {
-		if m.cluster = uint32(slices.Index(s.clusters, run.Cluster) + 1); m.cluster == 0 {
-			s.clusters = append(s.clusters, run.Cluster)
-			m.cluster = uint32(len(s.clusters))
+		if m.cluster = s.clusters[run.Cluster]; m.cluster == 0 {
+			m.cluster = uint32(len(s.clusters) + 1)
+			s.clusters[run.Cluster] = m.cluster
 		}
 	}
 	return m
 }
 
 // find returns the marks of the same run. An array task is sought under both its ids, as a source may have either.
-func (s *seen) find(run *usage.Run, m *mark) (found []mark) {
-	search := func(id usage.JobID) {
-		for number := *s.latest(id); number != 0; {
-			other := &s.marks[(number-1)/chunkSize][(number-1)%chunkSize]
-			if m.sameRun(other) {
-				found = append(found, *other)
-			}
-			number = other.previous
-		}
-	}
-	search(run.ID)
+func (s *seen) find(run *usage.Run, m *mark) []mark {
+	found := s.marks.appendSame(nil, run.ID, m)
 	if raw, differs := rawID(run); differs {
-		search(raw)
+		found = s.marks.appendSame(found, raw, m)
 	}
 	return found
 }
 
 func (s *seen) remember(run *usage.Run, m mark) {
-	s.push(run.ID, m)
+	s.marks.add(run.ID, m)
 	if raw, differs := rawID(run); differs {
-		s.push(raw, m)
+		s.marks.add(raw, m)
 	}
 }
 
 func rawID(run *usage.Run) (id usage.JobID, differs bool) {
 	return usage.JobID{Job: run.RawID}, run.RawID != 0 && run.ID.Kind != usage.Plain
-}
-
-func (s *seen) push(id usage.JobID, m mark) {
-	if s.count%chunkSize == 0 {
-		s.marks = append(s.marks, make([]mark, chunkSize))
-	}
-	latest := s.latest(id)
-	m.previous = *latest
-	s.marks[s.count/chunkSize][s.count%chunkSize] = m
-	s.count++
-	*latest = s.count
-}
-
-// latest returns the place that holds the number of an id's latest mark.
-func (s *seen) latest(id usage.JobID) *uint32 {
-	key, slot := pageKey(id), id.Job%pageSize
-	if id.Kind == usage.ArrayTask {
-		slot = id.Part % pageSize
-		key.Part -= slot
-	} else {
-		key.Job -= slot
-	}
-	if s.lastPage == nil || key != s.lastKey {
-		if s.lastKey, s.lastPage = key, s.pages[key]; s.lastPage == nil {
-			s.lastPage = new(page)
-			s.pages[key] = s.lastPage
-		}
-	}
-	return &s.lastPage[slot]
 }

@@ -1,8 +1,11 @@
 package sacct
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/usage"
@@ -40,7 +43,7 @@ func (s *source) lacking(columns []string) error {
 
 func (s *source) position(line int, text string) problem.Position {
 	const shown = 400
-	return problem.Position{File: s.Name, Line: line, Source: ownText(strings.ToValidUTF8(text[:min(len(text), shown)], "?"))}
+	return problem.Position{File: s.Name, Line: line, Source: strings.Clone(strings.ToValidUTF8(text[:min(len(text), shown)], "?"))}
 }
 
 func (s *source) caveat(format string, args ...any) {
@@ -53,9 +56,23 @@ func (s *source) reject(line int, text string, fault error) {
 	}
 }
 
+// spellings maps each spelling of a name to the first that was met. To Slurm, Physics is physics.
+type spellings map[string]string
+
+func (s spellings) usual(name string) string {
+	usual, known := s[name]
+	if !known {
+		folded := strings.ToLower(norm.NFKC.String(name))
+		usual = cmp.Or(s[folded], name)
+		s[name], s[folded] = usual, usual
+	}
+	return usual
+}
+
 // add takes a sighting of a run. One that has not ended waits, as another source may know its end.
 func (s *source) add(run *usage.Run) {
 	s.Runs++
+	run.Account = s.reader.accounts.usual(run.Account)
 	if !run.Ended() {
 		s.reader.unended = append(s.reader.unended, sighting{*run, s})
 	} else if !s.reader.seen.addEnded(run, s.reader.emit) {

@@ -18,7 +18,7 @@ func (f *stepFolder) add(r *row) {
 	case f.open && r.ID == f.job.ID && (r.step != "" || f.isStepZero(r)):
 		f.stepsCPU += r.Used.CPUMillis
 		f.job.Used.PeakMemory = max(f.job.Used.PeakMemory, r.Used.PeakMemory)
-	case r.step == "", r.step == "0" && r.User != "":
+	case r.mayBeJob():
 		f.flush()
 		f.job, f.open, f.stepsCPU = *r, true, 0
 	default:

@@ -28,7 +28,7 @@ func (p *rowParser) parseSurplus(r *row) error {
 	tries, fields := 0, make([]string, 0, len(p.names)+1)
 	share(make([]int, len(p.elastic)), 0, surplus, func(shares []int) bool {
 		tries++
-		if fields = p.join(fields[:0], shares); p.parseFields(fields, &reading) == nil && p.wholeTRES(&reading) {
+		if fields = p.join(fields[:0], shares); p.makesSense(fields, &reading) {
 			ambiguous = found && !reflect.DeepEqual(*r, reading)
 			*r, found = reading, true
 		}
@@ -44,13 +44,17 @@ func (p *rowParser) parseSurplus(r *row) error {
 	return nil
 }
 
-// wholeTRES rules out the readings that cut AllocTRES short, before its count of nodes.
-func (p *rowParser) wholeTRES(r *row) bool {
-	text := p.field(allocTRES)
-	if p.delimiter != "," || text == "" || r.step != "" {
-		return true
+// makesSense reads one candidate, more strictly than a row that leaves no doubt.
+func (p *rowParser) makesSense(fields []string, r *row) bool {
+	if p.parseFields(fields, r) != nil {
+		return false
 	}
-	return strings.Contains(text, "node=") || !slices.ContainsFunc(p.pieces, isNodeCount)
+	if !r.mayBeJob() {
+		p.readJob(r) // a step's other columns are of no use, except as evidence
+	}
+	tres := p.field(allocTRES)
+	cutShort := tres != "" && !strings.Contains(tres, "node=") && slices.ContainsFunc(p.pieces, isNodeCount)
+	return p.err == nil && !cutShort
 }
 
 func isNodeCount(piece string) bool { return strings.HasPrefix(piece, "node=") }

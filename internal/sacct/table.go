@@ -18,18 +18,19 @@ type table struct {
 	parser *rowParser
 	steps  stepFolder
 
-	broken     []string // the lines of a row that is not yet whole
-	brokenSize int
-	brokenAt   int
-	afterRow   bool // the last line ended a row, or went on with its last column
-	overflow   int  // lines taken for more of a free-text column at either end of a row
+	broken       []string // the lines of a row that is not yet whole
+	brokenSize   int
+	brokenAt     int
+	afterRow     bool // the last line ended a row, or went on with its last column
+	unterminated bool // the text so far stops within a line
+	overflow     int  // lines taken for more of a free-text column at either end of a row
 }
 
 func (s *source) readTable(in io.Reader, head string) error {
 	options := s.reader.options
 	l, err := findLayout(head, options.Columns)
 	if err != nil {
-		return problem.At(s.position(0, ""), "%v", err)
+		return err
 	}
 	if missing := l.missing(); len(missing) > 0 {
 		return s.lacking(append(missing, (l.lacks() & options.Need).Columns()...))
@@ -46,6 +47,9 @@ func (s *source) readTable(in io.Reader, head string) error {
 		return err
 	}
 	t.giveUp(false)
+	if t.unterminated && t.afterRow && l.endsInFigure() {
+		s.caveat("its last line has no line end, so the last value may be cut short")
+	}
 	if t.overflow > 0 {
 		s.caveat("lines taken for part of a name or comment that holds a newline: %d", t.overflow)
 	}
@@ -53,6 +57,9 @@ func (s *source) readTable(in io.Reader, head string) error {
 }
 
 func (t *table) use(b *batch) error {
+	if b.block != "" {
+		t.unterminated = !strings.HasSuffix(b.block, "\n")
+	}
 	rows := b.rows
 	for _, line := range b.lines {
 		t.line++
@@ -80,7 +87,7 @@ func (t *table) accept(r *row) {
 func (t *table) irregular(line parsedLine) error {
 	l := t.parser.layout
 	text := strings.TrimLeft(line.text, byteOrderMark) // of a file that was appended
-	if t.line <= l.headerLine || len(t.broken) > 0 && t.mend(text) || t.isFiller(text) {
+	if t.line == l.headerLine || t.line < l.headerLine && t.isScrap(text) || len(t.broken) > 0 && t.mend(text) || t.isFiller(text) {
 		return nil
 	}
 	if header := t.header(text); header != nil {
@@ -117,9 +124,10 @@ func (t *table) header(text string) *layout {
 	return nil
 }
 
-// isFiller reports whether a line is blank or a comment.
+// isFiller reports whether a line is blank, a comment, or the fence around a pasted block.
 func (t *table) isFiller(text string) bool {
-	return strings.Trim(text, t.parser.delimiter+"\", \t\u00a0") == "" || text[0] == '#' && t.isScrap(text)
+	return strings.Trim(text, t.parser.delimiter+"\", \t\u00a0") == "" ||
+		(text[0] == '#' || strings.HasPrefix(text, "```")) && t.isScrap(text)
 }
 
 // isScrap reports whether a line is too unlike a row to be what is left of one.

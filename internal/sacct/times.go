@@ -9,13 +9,14 @@ import (
 )
 
 var (
-	errTime       = errors.New("is not a time such as 2026-01-31T23:59:59")
-	errTimeOrder  = errors.New("may have the day or the month first; give the column the format yyyy-mm-dd hh:mm:ss, or use the file as sacct wrote it")
-	slashedDate   = regexp.MustCompile(`^\d\d?[/-]\d\d?[/-]\d\d`)
-	unusualLayout = []string{
+	errTime      = errors.New("is not a time such as 2026-01-31T23:59:59 or 2026-01-31 23:59:59")
+	errTimeOrder = errors.New("may have the day or the month first; give the column the format yyyy-mm-dd hh:mm:ss, or use the file as sacct wrote it")
+	slashedDate  = regexp.MustCompile(`^\d\d?[/-]\d\d?[/-]\d\d`)
+	otherLayouts = []string{
 		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
 		"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02 15:04",
 		"2006/1/2 15:04:05", "2006/1/2 15:04", "2.1.2006 15:04:05", "2.1.2006 15:04",
+		"2 Jan 2006 15:04:05", "2-Jan-2006 15:04:05", "Jan 2, 2006 15:04:05",
 	}
 )
 
@@ -48,7 +49,7 @@ func (c *clock) parse(text string) (int64, error) {
 	if text == "" || strings.EqualFold(text, "Unknown") || strings.EqualFold(text, "None") {
 		return 0, nil
 	}
-	for _, layout := range unusualLayout {
+	for _, layout := range otherLayouts {
 		if t, err := time.ParseInLocation(layout, text, c.zone); err == nil && t.Unix() >= 0 && t.Unix() < 1<<32 {
 			return t.Unix(), nil
 		}

@@ -12,7 +12,8 @@ import (
 // Each of these completes a sentence that starts with the column and its value.
 var (
 	errJobID    = errors.New("is not a job id")
-	errCount    = errors.New("is not a whole number")
+	errCount    = errors.New("is not a plain whole number")
+	errRounded  = errors.New("may have been rounded by a spreadsheet; format the column as a plain number, or use the file as sacct wrote it")
 	errDuration = errors.New("is not a length of time such as 1-02:03:04")
 	errSize     = errors.New("is not a size such as 512K")
 	errState    = errors.New("is not a job's state")
@@ -50,6 +51,9 @@ func parseCount(text string) (int64, error) {
 	}
 	if n, ok := digits(text); ok {
 		return n, nil
+	}
+	if strings.Contains(text, "E+") {
+		return 0, errRounded
 	}
 	return 0, errCount
 }
