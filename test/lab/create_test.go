@@ -28,6 +28,7 @@ func TestNewCluster(t *testing.T) {
 		})
 		t.Run("systemd accepts the units", func(t *testing.T) {
 			equal(t, "complaints", l.In(t).Run("cd /etc/systemd/system; systemd-analyze verify --man=no pcacct-* slurmdbd.service 2>&1"), "")
+			contains(t, l.In(t).ReadFile("/etc/systemd/system/pcacct-upload-archives.timer"), "\nPersistent=true\n")
 		})
 		t.Run("a second run changes no file and restarts nothing", func(t *testing.T) {
 			l := l.In(t)
