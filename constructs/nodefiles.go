@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awss3assets"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3deployment"
 	cdk "github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
@@ -94,20 +94,21 @@ func newBucket(scope cdk.Construct, id string, key awskms.IKey, removal awscdk.R
 // upload copies the release first and the files that point to it second, so that a head node
 // that boots during a deployment never finds a pointer to nothing.
 func (f *NodeFiles) upload(scope cdk.Construct, s *settings.Settings, current *release.Release, stackFile awss3deployment.ISource) error {
-	dir, err := os.MkdirTemp("", "pcacct-release-")
+	immutable, mutable := map[string][]byte{}, map[string][]byte{}
+	for key, content := range current.Files {
+		if strings.HasPrefix(key, release.ReleasesPrefix) {
+			immutable[key] = content
+		} else {
+			mutable[key] = content
+		}
+	}
+	releaseFiles, err := stage(scope, current.Hash, immutable)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // CDK copies an asset as soon as it is used
-	releaseDir, pointersDir := filepath.Join(dir, "release"), filepath.Join(dir, "pointers")
-	for key, content := range current.Files {
-		root := pointersDir
-		if strings.HasPrefix(key, release.ReleasesPrefix) {
-			root = releaseDir
-		}
-		if err := writeFile(filepath.Join(root, filepath.FromSlash(key)), content); err != nil {
-			return fmt.Errorf("cannot stage the node files: %w", err)
-		}
+	pointers, err := stage(scope, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", mutable))), mutable)
+	if err != nil {
+		return err
 	}
 
 	logs := newLogGroup(scope, "UploadLog", nil)
@@ -119,19 +120,11 @@ func (f *NodeFiles) upload(scope cdk.Construct, s *settings.Settings, current *r
 			LogGroup:          logs,
 		})
 	}
-	// The release's own hash spares CDK reading the programs again.
-	first := deploy("Release", stackFile, awss3deployment.Source_Asset(&releaseDir, &awss3assets.AssetOptions{AssetHash: &current.Hash}))
-	deploy("Pointers", awss3deployment.Source_Asset(&pointersDir, nil)).Node().AddDependency(first)
+	first := deploy("Release", stackFile, releaseFiles)
+	deploy("Pointers", pointers).Node().AddDependency(first)
 	if s.PermissionsBoundary != "" {
 		boundary := awsiam.ManagedPolicy_FromManagedPolicyArn(scope, jsii.String("Boundary"), &s.PermissionsBoundary)
 		awsiam.PermissionsBoundary_Of(first.HandlerRole()).Apply(boundary)
 	}
 	return nil
-}
-
-func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
 }

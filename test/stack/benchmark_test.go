@@ -9,25 +9,24 @@ import (
 )
 
 // BenchmarkSynthesis runs the CDK program and an empty CDK app in turn, as whole processes, with
-// CDK's own validator off for both. Each run stages the real node programs afresh.
+// CDK's own validator off for both. A first synthesis starts with no cdk.out, and so also writes
+// the node programs and the uploader's assets.
 func BenchmarkSynthesis(b *testing.B) {
-	dir, err := filepath.Abs("../../bin/node")
-	if err != nil {
-		b.Fatal(err)
-	}
 	run(b, exec.CommandContext(b.Context(), "make", "-C", "../..", "node-binaries"))
 	ours, empty := buildProgram(b, "../.."), buildProgram(b, "./testdata/emptyapp")
-	cpuTime(b, ours, dir) // fills jsii's package cache
+	cpuTime(b, ours, b.TempDir()) // fills jsii's package cache
 
-	var oursTime, emptyTime time.Duration
+	var first, again, yardstick time.Duration
 	for b.Loop() {
-		oursTime += cpuTime(b, ours, dir)
-		emptyTime += cpuTime(b, empty, dir)
+		dir := b.TempDir()
+		first += cpuTime(b, ours, dir)
+		again += cpuTime(b, ours, dir)
+		yardstick += cpuTime(b, empty, b.TempDir())
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(oursTime.Seconds()/float64(b.N), "cpu-s/synthesis")
-	b.ReportMetric(emptyTime.Seconds()/float64(b.N), "cpu-s/empty-app")
-	b.ReportMetric(oursTime.Seconds()/emptyTime.Seconds(), "x-empty-app")
+	b.ReportMetric(yardstick.Seconds()/float64(b.N), "empty-app-cpu-s")
+	b.ReportMetric(first.Seconds()/yardstick.Seconds(), "first-x-empty")
+	b.ReportMetric(again.Seconds()/yardstick.Seconds(), "again-x-empty")
 }
 
 func buildProgram(b *testing.B, source string) string {
@@ -38,10 +37,14 @@ func buildProgram(b *testing.B, source string) string {
 }
 
 // cpuTime includes Node's, because jsii waits for it.
-func cpuTime(b *testing.B, program, binaries string) time.Duration {
+func cpuTime(b *testing.B, program, dir string) time.Duration {
 	b.Helper()
+	binaries, err := filepath.Abs("../../bin/node")
+	if err != nil {
+		b.Fatal(err)
+	}
 	cmd := exec.CommandContext(b.Context(), program)
-	cmd.Dir = b.TempDir()
+	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "CDK_VALIDATION=false", "CDK_OUTDIR=cdk.out", "PCACCT_SETTINGS=", "PCACCT_NODE_BINARIES="+binaries)
 	run(b, cmd)
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/jsii-runtime-go"
+
 	"pcluster-accounting/internal/outputs"
 	"pcluster-accounting/internal/release"
 	"pcluster-accounting/settings"
@@ -111,12 +114,36 @@ func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
 	}
 }
 
+func TestASecondSynthesisUploadsWhatChanged(t *testing.T) {
+	outdir, s := t.TempDir(), settings.Default()
+	computeScript := func() string {
+		app := awscdk.NewApp(&awscdk.AppProps{Outdir: &outdir, BuiltinCloudFormationValidation: jsii.Bool(false)})
+		tpl := templateOf(t, app, newStack(t, app, s).Stack)
+		return uploadedFiles(t, outdir, tpl.get(t, "NodeFilesPointersCustomResource"))[release.ComputeScriptKey("hpc")]
+	}
+	before := computeScript()
+	equal(t, "with no change", computeScript(), before)
+	s.Clusters[0].Logs.Size = "77M"
+	if after := computeScript(); !strings.Contains(after, "77M") {
+		t.Errorf("the script is stale:\n%s", after)
+	}
+	copies, err := filepath.Glob(filepath.Join(outdir, "*", "releases", "*"))
+	if err != nil || len(copies) != 2 {
+		t.Errorf("want each of two releases staged once, got %v, %v", copies, err)
+	}
+}
+
 // uploadedFiles reads, by key, the staged assets that an upload names.
 func uploadedFiles(t *testing.T, outdir string, upload resource) map[string]string {
 	t.Helper()
-	files := map[string]string{}
+	manifests, err := filepath.Glob(filepath.Join(outdir, "*.assets.json"))
+	if err != nil || len(manifests) != 1 {
+		t.Fatalf("want one manifest of assets, got %v, %v", manifests, err)
+	}
+	assets, files := object(readJSON(t, manifests[0])["files"]), map[string]string{}
 	for _, zip := range list(upload.Properties["SourceObjectKeys"]) {
-		dir := filepath.Join(outdir, "asset."+strings.TrimSuffix(flat(zip), ".zip"))
+		asset := object(assets[strings.TrimSuffix(flat(zip), ".zip")])
+		dir := filepath.Join(outdir, flat(object(asset["source"])["path"]))
 		err := fs.WalkDir(os.DirFS(dir), ".", func(key string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				files[key] = string(readFile(t, filepath.Join(dir, key)))
