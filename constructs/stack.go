@@ -34,7 +34,7 @@ func NewStack(scope cdk.Construct, props StackProps) (_ *Stack, err error) {
 	}
 	stack := awscdk.NewStack(scope, &s.Stack, &awscdk.StackProps{
 		StackName:             &s.Stack,
-		Env:                   &awscdk.Environment{Region: optional(s.Region)},
+		Env:                   &awscdk.Environment{Region: optional(s.EffectiveRegion())},
 		Tags:                  &tags,
 		Description:           jsii.String("Slurm accounting for AWS ParallelCluster (pcacct)"),
 		TerminationProtection: jsii.Bool(true),

@@ -45,6 +45,10 @@ func (d Database) validate(v validator, s *Settings) {
 	v.match("engine_version", d.EngineVersion, engineVersionPattern, "an Aurora MySQL version in three parts, such as 3.10.4 or 8.4.7")
 	if d.InstanceClass != "" {
 		v.match("instance_class", d.InstanceClass, instanceClassPattern, "an RDS instance class, such as db.r6g.large; remove it for serverless")
+		v.unused("it sizes a serverless instance, and instance_class names a provisioned one", map[string]bool{
+			"min_capacity": d.MinCapacity != defaultDatabase().MinCapacity,
+			"max_capacity": d.MaxCapacity != defaultDatabase().MaxCapacity,
+		})
 	}
 	validateCapacity(v, "min_capacity", d.MinCapacity, 0)
 	validateCapacity(v, "max_capacity", d.MaxCapacity, 1)

@@ -63,7 +63,7 @@ type ExistingDatabase struct {
 	ServerSecurityGroup string `json:"server_security_group,omitempty"`
 }
 
-var userPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,79}$`)
+var userPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`)
 
 func (e *ExistingDatabase) validate(v validator, s *Settings) {
 	validateAddress(v, e.Host, e.Port)
@@ -71,9 +71,9 @@ func (e *ExistingDatabase) validate(v validator, s *Settings) {
 	if strings.Contains(e.Secret, ":secret:rds!") {
 		v.errorf("secret", "RDS manages this secret, which holds JSON and rotates; make a database user for Slurm, and a secret that holds only its password")
 	} else {
-		v.arn("secret", e.Secret, secretARN, s.Region)
+		v.arn("secret", e.Secret, secretARN, s.EffectiveRegion())
 	}
-	v.optionalARN("secret_kms_key", e.SecretKMSKey, keyARN, s.Region)
+	v.optionalARN("secret_kms_key", e.SecretKMSKey, keyARN, s.EffectiveRegion())
 	validateSecurityGroup(v, "client_security_group", e.ClientSecurityGroup, s)
 	if e.ClientSecurityGroup != "" && e.ServerSecurityGroup != "" {
 		v.errorf("server_security_group", "the server already admits client_security_group, so no rule is needed; remove one of the two")
@@ -98,8 +98,8 @@ type ExternalSlurmdbd struct {
 
 func (e *ExternalSlurmdbd) validate(v validator, s *Settings) {
 	validateAddress(v, e.Host, e.Port)
-	v.arn("munge_key_secret", e.MungeKeySecret, secretARN, s.Region)
-	v.optionalARN("secret_kms_key", e.SecretKMSKey, keyARN, s.Region)
+	v.arn("munge_key_secret", e.MungeKeySecret, secretARN, s.EffectiveRegion())
+	v.optionalARN("secret_kms_key", e.SecretKMSKey, keyARN, s.EffectiveRegion())
 	validateSecurityGroup(v, "client_security_group", e.ClientSecurityGroup, s)
 }
 
@@ -118,13 +118,21 @@ func (s *Settings) validateExternalSlurmdbd(v validator) {
 		v.errorf("database", "the external slurmdbd has its own database, so these settings would do nothing; remove database or external_slurmdbd")
 	}
 	for i, c := range s.Clusters {
-		if version, err := pcluster.ParseVersion(c.PclusterVersion); err == nil && !version.HasExternalSlurmdbd() {
-			v.in("clusters", i).errorf("pcluster_version", "ParallelCluster %s cannot use an external slurmdbd; use version 3.10 or later", version)
+		if lacks(pcluster.Version.HasExternalSlurmdbd)(c) {
+			v.in("clusters", i).errorf("pcluster_version", "ParallelCluster %s cannot use an external slurmdbd; use version 3.10 or later", c.PclusterVersion)
 		}
 	}
 }
 
-var hostPattern = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?$`)
+// lacks finds the clusters whose version of ParallelCluster is valid and has not got a feature.
+func lacks(feature func(pcluster.Version) bool) func(Cluster) bool {
+	return func(c Cluster) bool {
+		version, err := pcluster.ParseVersion(c.PclusterVersion)
+		return err == nil && !feature(version)
+	}
+}
+
+var hostPattern = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$`)
 
 func validateAddress(v validator, host string, port int) {
 	v.match("host", host, hostPattern, "a host name or an IPv4 address alone, with no scheme and no port")

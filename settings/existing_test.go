@@ -69,10 +69,25 @@ func TestMistakesInAnExistingVPC(t *testing.T) {
 	})
 }
 
-func TestMistakesWithoutInternet(t *testing.T) {
+func TestZonesImplyTheRegion(t *testing.T) {
+	for text, want := range map[string]string{"": "", "region: us-east-2": "us-east-2", "network: {zones: [eu-west-1b, eu-west-1a]}": "eu-west-1"} {
+		if got := mustParse(t, text).EffectiveRegion(); got != want {
+			t.Errorf("%q is in %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMistakesThatOnlyADeploymentWouldShow(t *testing.T) {
 	wantProblems(t, map[string]string{
 		"network: {no_internet: true, public_head_node: true, ssh_from: 192.0.2.0/24}": "needs the internet",
-		"network: {extra_endpoints: [com.amazonaws.eu-west-1.fsx]}":                    "after the region",
+		"network: {cidr: 127.0.0.0/16}":              "reserved range",
+		"network: {cidr: 169.254.0.0/16}":            "reserved range",
+		"network: {cidr: 224.1.0.0/16}":              "reserved range",
+		"network: {cidr: 0.1.0.0/16}":                "reserved range",
+		"network: {zones: [eu-west-1a, us-east-1b]}": "us-east-1b is not in eu-west-1",
+		"network: {ssh_from: pl-0123abcd}\nclusters: [{name: old, pcluster_version: 3.6.1}]": "takes no prefix list",
+		"database: {instance_class: db.r6g.large, max_capacity: 8}":                          "max_capacity would do nothing",
+		"network: {extra_endpoints: [com.amazonaws.eu-west-1.fsx]}":                          "after the region",
 	})
 }
 

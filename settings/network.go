@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"pcluster-accounting/internal/pcluster"
 )
 
 // Network is the VPC that holds the clusters and the database.
@@ -41,7 +43,7 @@ const maxZones = 4
 var zonePattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+[a-z]$`)
 
 func (n Network) validate(v validator, s *Settings) {
-	n.validateSSH(v)
+	n.validateSSH(v, s.Clusters)
 	if n.NoInternet && n.PublicHeadNode {
 		v.errorf("no_internet", "a public head node needs the internet; remove no_internet or public_head_node")
 	}
@@ -50,10 +52,8 @@ func (n Network) validate(v validator, s *Settings) {
 		n.refuseNewVPCKeys(v)
 		return
 	}
-	if cidr, err := netip.ParsePrefix(n.CIDR); err != nil || !cidr.Addr().Is4() || cidr.Bits() != 16 || cidr != cidr.Masked() {
-		v.errorf("cidr", "cidr is %q; it must be an IPv4 range of size /16, such as 10.0.0.0/16", n.CIDR)
-	}
-	n.validateZones(v, s.Region)
+	n.validateCIDR(v)
+	n.validateZones(v, s.EffectiveRegion())
 	for i, service := range n.ExtraEndpoints {
 		v.match(fmt.Sprint("extra_endpoints.", i), service, servicePattern, "the part of an endpoint's service name after the region, such as fsx or ecr.api")
 	}
@@ -71,6 +71,15 @@ func (n Network) refuseNewVPCKeys(v validator) {
 	})
 }
 
+func (n Network) validateCIDR(v validator) {
+	switch cidr, err := netip.ParsePrefix(n.CIDR); {
+	case err != nil || !cidr.Addr().Is4() || cidr.Bits() != 16 || cidr != cidr.Masked():
+		v.errorf("cidr", "cidr is %q; it must be an IPv4 range of size /16, such as 10.0.0.0/16", n.CIDR)
+	case !cidr.Addr().IsGlobalUnicast() || cidr.Addr().As4()[0] == 0:
+		v.errorf("cidr", "cidr is %s, a reserved range that no VPC may have; use a private one, such as 10.0.0.0/16", cidr)
+	}
+}
+
 func (n Network) validateZones(v validator, region string) {
 	if len(n.Zones) == 1 || len(n.Zones) > maxZones {
 		v.errorf("zones", "zones lists %d; it must list 2 to %d, because Aurora needs subnets in two zones", len(n.Zones), maxZones)
@@ -82,9 +91,7 @@ func (n Network) validateZones(v validator, region string) {
 			v.errorf(path, "%q is not the name of an availability zone; write a name such as us-east-1a, not an id", zone)
 		case slices.Index(n.Zones, zone) < i:
 			v.errorf(path, "%s is listed twice; name a different zone", zone)
-		case region == "":
-			region = zone[:len(zone)-1]
-		case zone[:len(zone)-1] != region:
+		case region != "" && zone[:len(zone)-1] != region:
 			v.errorf(path, "%s is not in %s; name a zone of that region, such as %sa", zone, region, region)
 		}
 	}
@@ -93,7 +100,7 @@ func (n Network) validateZones(v validator, region string) {
 	}
 }
 
-func (n Network) validateSSH(v validator) {
+func (n Network) validateSSH(v validator, clusters []Cluster) {
 	if n.SSHFrom == "" {
 		if n.PublicHeadNode {
 			v.errorf("public_head_node", "a public head node needs ssh_from; add the range that may reach it, such as ssh_from: 203.0.113.0/24")
@@ -104,6 +111,10 @@ func (n Network) validateSSH(v validator) {
 	switch {
 	case strings.HasPrefix(n.SSHFrom, "pl-"):
 		v.id("ssh_from", n.SSHFrom, "pl")
+		if i := slices.IndexFunc(clusters, lacks(pcluster.Version.HasPrefixListsForSSH)); i >= 0 {
+			v.errorf("ssh_from", "ParallelCluster %s, which %s uses, takes no prefix list; name an IPv4 range, or use version 3.7 or later",
+				clusters[i].PclusterVersion, clusters[i].Name)
+		}
 	case err != nil || !cidr.Addr().Is4():
 		v.errorf("ssh_from", "ssh_from is %q; it must be an IPv4 range, such as 203.0.113.0/24, or /32 for one address", n.SSHFrom)
 	case cidr != cidr.Masked():

@@ -49,8 +49,8 @@ func (s *Settings) problems() problem.List {
 	if s.Region != "" {
 		v.match("region", s.Region, regionPattern, "an AWS region, such as eu-west-1")
 	}
-	v.optionalARN("kms_key", s.KMSKey, keyARN, s.Region)
-	v.optionalARN("permissions_boundary", s.PermissionsBoundary, policyARN, s.Region)
+	v.optionalARN("kms_key", s.KMSKey, keyARN, s.EffectiveRegion())
+	v.optionalARN("permissions_boundary", s.PermissionsBoundary, policyARN, s.EffectiveRegion())
 	validateTags(v, s.Tags)
 	s.Network.validate(v.in("network"), s)
 	s.Database.validate(v.in("database"), s)

@@ -16,7 +16,7 @@ import (
 type Settings struct {
 	// Stack names the CloudFormation stack. Changing it makes a new stack with an empty database.
 	Stack string `json:"stack"`
-	// Region is where the stack is deployed. Unset, your AWS profile decides.
+	// Region is where the stack is deployed. Unset, the zones decide, or else your AWS profile.
 	Region string `json:"region,omitempty"`
 	// KMSKey is the ARN of a key of your own, for the database, its password and both buckets. It
 	// cannot change after the first deployment.
@@ -50,6 +50,15 @@ func Default() *Settings {
 		Database: defaultDatabase(),
 		Clusters: []Cluster{DefaultCluster("hpc")},
 	}
+}
+
+// EffectiveRegion returns the region that the settings name or that their zones are in, or "" if
+// the AWS profile decides.
+func (s *Settings) EffectiveRegion() string {
+	if zones := s.Network.Zones; s.Region == "" && len(zones) > 0 && zonePattern.MatchString(zones[0]) {
+		return zones[0][:len(zones[0])-1]
+	}
+	return s.Region
 }
 
 // Cluster returns the cluster of that name. An empty name stands for the only cluster.

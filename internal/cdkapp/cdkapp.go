@@ -32,7 +32,7 @@ func Run() error {
 	}
 	// The CDK CLI passes the profile's region. Names of services differ in China, and CDK uses
 	// those only for a region that it knows during synthesis.
-	if region := os.Getenv("CDK_DEFAULT_REGION"); s.Region == "" && strings.HasPrefix(region, "cn-") {
+	if region := os.Getenv("CDK_DEFAULT_REGION"); s.EffectiveRegion() == "" && strings.HasPrefix(region, "cn-") {
 		return fmt.Errorf("a stack in China must name its region: add \"region: %s\" to pcacct.yaml", region)
 	}
 	program, _ := os.Executable() // when it is unknown, the program counts as not installed

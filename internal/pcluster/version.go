@@ -49,6 +49,9 @@ func (v Version) since(minor int) bool { return v.Compare(Version{3, minor, 0}) 
 // IsUnchecked reports whether the version belongs to a newer line than any that we have checked.
 func (v Version) IsUnchecked() bool { return v.since(Newest.Minor + 1) }
 
+// HasPrefixListsForSSH reports whether Ssh.AllowedIps may be the id of a prefix list.
+func (v Version) HasPrefixListsForSSH() bool { return v.since(7) }
+
 // HasDatabaseName reports whether a cluster can name its database, rather than have it follow the cluster's name.
 func (v Version) HasDatabaseName() bool { return v.since(8) }
 

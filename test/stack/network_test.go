@@ -88,6 +88,12 @@ func TestAddingZonesMovesNoSubnet(t *testing.T) {
 	equal(t, "the last compute slot", four.get(t, "NetworkComputeSubnet4").property("CidrBlock"), "10.0.224.0/19")
 }
 
+func TestZonesDecideTheRegionRatherThanTheProfile(t *testing.T) {
+	s := settings.Default()
+	s.Network.Zones = []string{"eu-north-1b", "eu-north-1a"}
+	equal(t, "region", *newStack(t, newApp(t), s).Stack.Region(), "eu-north-1")
+}
+
 func TestNothingIsLookedUpInAKnownAccount(t *testing.T) {
 	app := newApp(t)
 	stack := awscdk.NewStack(app, jsii.String("Host"), &awscdk.StackProps{
