@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -73,7 +75,8 @@ func Env(t testing.TB, endpoint string) []string {
 type Result struct {
 	Stdout, Stderr string
 	ExitCode       int
-	CPU            time.Duration
+	CPU, Wall      time.Duration
+	PeakMemory     int64 // bytes
 }
 
 // Run runs a program to its end, whatever its exit code.
@@ -82,11 +85,20 @@ func Run(t testing.TB, dir string, env []string, program string, args ...string)
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
+	start := time.Now()
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
 	state := cmd.ProcessState
-	return Result{stdout.String(), stderr.String(), state.ExitCode(), state.UserTime() + state.SystemTime()}
+	return Result{stdout.String(), stderr.String(), state.ExitCode(), state.UserTime() + state.SystemTime(), time.Since(start), peakMemory(state)}
+}
+
+func peakMemory(state *os.ProcessState) int64 {
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak << 10
 }
 
 // MustRun is [Run] for a program that has to succeed.

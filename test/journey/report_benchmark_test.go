@@ -1,0 +1,123 @@
+//go:build journey
+
+package journey
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pcluster-accounting/test/harness/tool"
+	"pcluster-accounting/test/synthetic"
+)
+
+// duckDBReport makes the sum of pcacct report --by account: each run once, at its longest sighting.
+const duckDBReport = `
+import json, sys, duckdb
+duckdb.execute("SET enable_progress_bar = false")
+rows = duckdb.execute(r"""
+SELECT Account AS account, count(*) AS jobs, sum(cpus * elapsed) AS cpu_seconds, sum(gpus * elapsed) AS gpu_seconds
+FROM (
+    SELECT any_value(Account) AS Account, max(ElapsedRaw) AS elapsed, max(AllocCPUS) AS cpus,
+        max(coalesce(try_cast(regexp_extract(AllocTRES, 'gres/gpu=(\d+)', 1) AS INTEGER), 0)) AS gpus
+    FROM read_csv(?, delim = '|', header = true)
+    GROUP BY Cluster, JobIDRaw, Submit
+)
+GROUP BY Account
+""", [sys.argv[1]]).fetchall()
+print(json.dumps({"rows": [dict(zip(["account", "jobs", "cpu_seconds", "gpu_seconds"], row)) for row in rows]}))
+`
+
+// BenchmarkReportAgainstDuckDB runs two whole processes by turns over a million jobs. It reports medians.
+func BenchmarkReportAgainstDuckDB(b *testing.B) {
+	s := newSite(b, "")
+	jobs := writeJobs(b, 1_000_000)
+	python := tool.Installed(b, "duckdb/bin/python")
+	var ours, theirs []tool.Result
+	for b.Loop() {
+		for range 7 {
+			ours = append(ours, jobs.check(b, s.pcacct(b, jobs.reportArgs()...)))
+			theirs = append(theirs, jobs.check(b, tool.MustRun(b, s.dir, s.env, python, "-c", duckDBReport, jobs.path)))
+		}
+	}
+	report, duckDB := medianCost(b, "report", ours), medianCost(b, "duckdb", theirs)
+	b.ReportMetric(duckDB.wall/report.wall, "times-faster")
+	b.ReportMetric(duckDB.cpu/report.cpu, "times-less-cpu")
+}
+
+// BenchmarkReportScaling compares a million jobs with ten million, which take 2 GB of disk.
+func BenchmarkReportScaling(b *testing.B) {
+	s := newSite(b, "")
+	few, many := writeJobs(b, 1_000_000), writeJobs(b, 10_000_000)
+	var small, large []tool.Result
+	for b.Loop() {
+		for range 5 {
+			small = append(small, few.check(b, s.pcacct(b, few.reportArgs()...)))
+			large = append(large, many.check(b, s.pcacct(b, many.reportArgs()...)))
+		}
+	}
+	one, ten := medianCost(b, "1M", small), medianCost(b, "10M", large)
+	b.ReportMetric(ten.wall/one.wall, "times-the-time")
+	b.ReportMetric(ten.cpu/one.cpu, "times-the-cpu")
+	b.ReportMetric(ten.megabytes/one.megabytes, "times-the-memory")
+}
+
+// jobFile is a saved sacct output whose totals are known.
+type jobFile struct {
+	path   string
+	totals synthetic.Totals
+}
+
+func writeJobs(t testing.TB, count int) jobFile {
+	file, err := os.Create(filepath.Join(t.TempDir(), fmt.Sprint(count, ".psv")))
+	must(t, err)
+	totals, err := synthetic.Write(file, count)
+	must(t, cmp.Or(err, file.Sync(), file.Close())) // or the disk would be busy during the runs
+	return jobFile{file.Name(), totals}
+}
+
+func (f jobFile) reportArgs() []string {
+	return []string{"report", "--sacct", f.path, "--by", "account", "--format", "json"}
+}
+
+// check makes sure that a time is that of the right answer.
+func (f jobFile) check(t testing.TB, result tool.Result) tool.Result {
+	var report struct {
+		Rows []struct {
+			Jobs       int64
+			CPUSeconds int64 `json:"cpu_seconds"`
+			GPUSeconds int64 `json:"gpu_seconds"`
+		}
+	}
+	must(t, json.Unmarshal([]byte(result.Stdout), &report))
+	var got synthetic.Totals
+	for _, row := range report.Rows {
+		got.Jobs, got.CPUSeconds, got.GPUSeconds = got.Jobs+row.Jobs, got.CPUSeconds+row.CPUSeconds, got.GPUSeconds+row.GPUSeconds
+	}
+	if got != f.totals {
+		t.Fatalf("got %+v, want %+v", got, f.totals)
+	}
+	return result
+}
+
+type cost struct{ wall, cpu, megabytes float64 }
+
+// medianCost reports the median cost of a process, and returns it.
+func medianCost(b *testing.B, name string, results []tool.Result) cost {
+	median := func(unit string, of func(tool.Result) float64) float64 {
+		slices.SortFunc(results, func(a, b tool.Result) int { return cmp.Compare(of(a), of(b)) })
+		value := of(results[len(results)/2])
+		b.ReportMetric(value, name+"-"+unit)
+		return value
+	}
+	b.ReportMetric(0, "ns/op")
+	return cost{
+		wall:      median("s", func(r tool.Result) float64 { return r.Wall.Seconds() }),
+		cpu:       median("cpu-s", func(r tool.Result) float64 { return r.CPU.Seconds() }),
+		megabytes: median("MB", func(r tool.Result) float64 { return float64(r.PeakMemory) / 1e6 }),
+	}
+}
