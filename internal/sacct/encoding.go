@@ -94,20 +94,3 @@ func ownText(text string) string {
 	decoded, _ := charmap.Windows1252.NewDecoder().String(text) // substitutes, and never fails
 	return decoded
 }
-
-// memo remembers what a function made of each text, as most values recur from row to row.
-type memo[T any] map[string]T
-
-func (m memo[T]) get(text string, parse func(string) (T, error)) (T, error) {
-	if value, ok := m[text]; ok {
-		return value, nil
-	}
-	value, err := parse(text)
-	if err == nil && len(text) < 256 {
-		if len(m) == 1<<14 {
-			clear(m)
-		}
-		m[strings.Clone(text)] = value
-	}
-	return value, err
-}

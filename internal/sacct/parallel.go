@@ -1,16 +1,22 @@
 package sacct
 
 import (
+	"bytes"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 // batch is a block of lines, each read as if it were a whole row. Nearly all are; the rest are left
 // for the one goroutine that sees the lines in order.
+//
+// To spare the garbage collector, the lines are not copied out of the block, which is filled again
+// after use. So whatever keeps a part of one must clone it, as the parser does for a run's fields.
 type batch struct {
-	block  string
+	block  bytes.Buffer
 	lines  []parsedLine
 	rows   []row // of the lines that have no fault
 	parsed chan struct{}
@@ -23,9 +29,9 @@ type parsedLine struct {
 
 func (b *batch) parse(p *rowParser) {
 	b.lines, b.rows = b.lines[:0], b.rows[:0]
-	for text := range strings.Lines(b.block) {
+	for text := range strings.Lines(unsafe.String(unsafe.SliceData(b.block.Bytes()), b.block.Len())) {
 		text = trimLineEnd(text)
-		b.rows = append(b.rows, row{})
+		b.rows = slices.Grow(b.rows, 1)[:len(b.rows)+1]
 		fault := p.parse(text, &b.rows[len(b.rows)-1])
 		if fault != nil {
 			b.rows = b.rows[:len(b.rows)-1]
@@ -52,28 +58,25 @@ func parseInParallel(in io.Reader, newParser func() *rowParser, use func(*batch)
 		})
 	}
 
+	blocks := blockReader{in: in}
 	var queue []*batch
-	var readErr error
-	for block, err := range blocks(in) {
-		if readErr = err; err != nil {
-			break
+	send := func(b *batch) {
+		if blocks.next(&b.block) {
+			queue = append(queue, b)
+			work <- b
 		}
-		b := &batch{parsed: make(chan struct{}, 1)}
-		if len(queue) == inFlight { // finish with the oldest, and reuse its memory
-			b, queue = queue[0], queue[1:]
-			<-b.parsed
-			if err := use(b); err != nil {
-				return err
-			}
-		}
-		b.block, queue = block, append(queue, b)
-		work <- b
 	}
-	for _, b := range queue {
-		<-b.parsed
-		if err := use(b); err != nil {
+	for range inFlight {
+		send(&batch{parsed: make(chan struct{}, 1)})
+	}
+	for len(queue) > 0 {
+		oldest := queue[0]
+		<-oldest.parsed
+		if err := use(oldest); err != nil {
 			return err
 		}
+		queue = queue[1:]
+		send(oldest)
 	}
-	return readErr
+	return blocks.err()
 }

@@ -38,7 +38,7 @@ type Reader struct {
 	emit     func(*usage.Run)
 	sources  []*source
 	seen     *seen
-	accounts spellings
+	accounts *memo[string]
 	unended  []sighting
 	events   []event // of every slurmctld.log, as a job may start in one and end in the next
 }
@@ -52,7 +52,7 @@ type sighting struct {
 // NewReader returns a Reader that calls emit, on the caller's goroutine, with each run.
 // The Run is reused afterwards, so emit copies what it keeps; its strings stay valid.
 func NewReader(options Options, emit func(*usage.Run)) *Reader {
-	return &Reader{options: options, emit: emit, seen: newSeen(), accounts: spellings{}}
+	return &Reader{options: options, emit: emit, seen: newSeen(), accounts: firstSpellings()}
 }
 
 // ReadFile reads the file at a path.

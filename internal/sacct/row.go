@@ -25,8 +25,8 @@ type rowParser struct {
 	blank usage.Run // what all rows share
 	clock *clock
 
-	labels, states, nodeLists memo[string]
-	resources                 memo[usage.Resources]
+	labels, states, nodeLists *memo[string]
+	resources                 *memo[usage.Resources]
 
 	pieces []string // the line, cut at each delimiter
 	fields []string // the row being read, then an empty field for the absent columns
@@ -36,7 +36,7 @@ type rowParser struct {
 func newRowParser(l *layout, zone *time.Location) *rowParser {
 	p := &rowParser{
 		layout: l, blank: usage.Run{Lacks: l.lacks()}, clock: newClock(zone),
-		labels: memo[string]{}, states: memo[string]{}, nodeLists: memo[string]{}, resources: memo[usage.Resources]{},
+		labels: newMemo(parseName), states: newMemo(parseState), nodeLists: newMemo(parseNodeList), resources: newMemo(parseTRES),
 	}
 	if !l.hasAny(elapsedRaw, elapsed, suspended) {
 		p.blank.Precision = usage.Estimate
@@ -93,7 +93,7 @@ func (p *rowParser) parseFields(fields []string, r *row) error {
 	r.Run = p.blank
 	p.readID(r)
 	p.readUsed(r)
-	r.User = remembered(p, user, p.labels, parseName)
+	r.User = p.text(user, p.labels)
 	if !r.mayBeJob() {
 		return p.err
 	}
@@ -135,12 +135,12 @@ func peakMemory(largestTask, tasks int64) int64 {
 }
 
 func (p *rowParser) readJob(r *row) {
-	r.Cluster = remembered(p, cluster, p.labels, parseName)
-	r.Account = remembered(p, account, p.labels, parseName)
-	r.Partition = remembered(p, partition, p.labels, parseName)
-	r.QOS = remembered(p, qos, p.labels, parseName)
-	r.State = remembered(p, state, p.states, parseState)
-	r.NodeList = remembered(p, nodeList, p.nodeLists, parseNodeList)
+	r.Cluster = p.text(cluster, p.labels)
+	r.Account = p.text(account, p.labels)
+	r.Partition = p.text(partition, p.labels)
+	r.QOS = p.text(qos, p.labels)
+	r.State = p.text(state, p.states)
+	r.NodeList = p.text(nodeList, p.nodeLists)
 	if p.has(uid) {
 		r.Stub = p.number(uid, parseCount) == 0 && p.field(uid) != ""
 	} else {
@@ -148,7 +148,9 @@ func (p *rowParser) readJob(r *row) {
 	}
 	r.Stub = r.Stub && r.Partition == "" && p.has(partition)
 
-	r.Resources = remembered(p, allocTRES, p.resources, parseTRES)
+	var err error
+	r.Resources, err = p.resources.get(p.field(allocTRES))
+	p.check(allocTRES, err)
 	if r.CPUs == 0 {
 		r.CPUs = p.number(allocCPUs, parseQuantity)
 	}
@@ -193,16 +195,17 @@ func (p *rowParser) number(c column, parse func(string) (int64, error)) int64 {
 	return n
 }
 
-func (p *rowParser) time(c column) int64 { return p.number(c, p.clock.parse) }
-
-// remembered is number for the values that recur.
-func remembered[T any](p *rowParser, c column, known memo[T], parse func(string) (T, error)) (value T) {
-	if text := p.field(c); text != "" {
-		var err error
-		value, err = known.get(text, parse)
-		p.check(c, err)
+func (p *rowParser) time(c column) int64 {
+	if seconds, ok := p.clock.parseStandard(p.fields[p.at[c]]); ok {
+		return seconds
 	}
-	return value
+	return p.number(c, p.clock.parse)
+}
+
+func (p *rowParser) text(c column, known *memo[string]) string {
+	text, err := known.get(p.field(c))
+	p.check(c, err)
+	return text
 }
 
 func (p *rowParser) check(c column, err error) {

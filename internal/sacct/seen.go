@@ -13,11 +13,13 @@ import (
 // job anew, and a reused id has another time. Where a source lacks that time, the same id at the
 // same moment is the same run.
 type seen struct {
-	marks    markStore
-	clusters map[string]uint32
+	marks       markStore
+	clusters    map[string]uint32
+	lastCluster string
+	lastNumber  uint32
 }
 
-func newSeen() *seen { return &seen{marks: newMarkStore(), clusters: map[string]uint32{}} }
+func newSeen() *seen { return &seen{marks: newMarkStore(), clusters: map[string]uint32{"": 0}} }
 
 // mark is what is remembered of a run.
 type mark struct {
@@ -99,12 +101,15 @@ func uncovered(m mark, earlier []mark) (stretches []mark) {
 
 func (s *seen) markOf(run *usage.Run) mark {
 	m := mark{submit: uint32(run.Submit), start: uint32(run.Start), end: uint32(run.End)}
-	if run.Cluster != "" {
-		if m.cluster = s.clusters[run.Cluster]; m.cluster == 0 {
-			m.cluster = uint32(len(s.clusters) + 1)
-			s.clusters[run.Cluster] = m.cluster
+	if run.Cluster != s.lastCluster {
+		number, known := s.clusters[run.Cluster]
+		if !known {
+			number = uint32(len(s.clusters))
+			s.clusters[run.Cluster] = number
 		}
+		s.lastCluster, s.lastNumber = run.Cluster, number
 	}
+	m.cluster = s.lastNumber
 	return m
 }
 

@@ -56,23 +56,20 @@ func (s *source) reject(line int, text string, fault error) {
 	}
 }
 
-// spellings maps each spelling of a name to the first that was met. To Slurm, Physics is physics.
-type spellings map[string]string
-
-func (s spellings) usual(name string) string {
-	usual, known := s[name]
-	if !known {
+// firstSpellings gives each name as it was first spelled. To Slurm, Physics is physics.
+func firstSpellings() *memo[string] {
+	first := map[string]string{}
+	return newMemo(func(name string) (string, error) {
 		folded := strings.ToLower(norm.NFKC.String(name))
-		usual = cmp.Or(s[folded], name)
-		s[name], s[folded] = usual, usual
-	}
-	return usual
+		first[folded] = cmp.Or(first[folded], name)
+		return first[folded], nil
+	})
 }
 
 // add takes a sighting of a run. One that has not ended waits, as another source may know its end.
 func (s *source) add(run *usage.Run) {
 	s.Runs++
-	run.Account = s.reader.accounts.usual(run.Account)
+	run.Account, _ = s.reader.accounts.get(run.Account)
 	if !run.Ended() {
 		s.reader.unended = append(s.reader.unended, sighting{*run, s})
 	} else if !s.reader.seen.addEnded(run, s.reader.emit) {

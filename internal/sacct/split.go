@@ -11,24 +11,29 @@ func split(fields []string, line, delimiter string) []string {
 	if len(delimiter) > 1 {
 		return append(fields, strings.Split(line, delimiter)...)
 	}
-	// Fields are too short for a search each to pay, so eight bytes are compared at a time.
-	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	pattern := ones * uint64(delimiter[0])
-	from, i := 0, 0
-	for ; i+8 <= len(line); i += 8 {
-		differs := binary.LittleEndian.Uint64([]byte(line[i:i+8])) ^ pattern
-		// Leaves the top bit of each byte that is zero.
-		for matches := ^((differs&low7 + low7) | differs | low7); matches != 0; matches &= matches - 1 {
-			to := i + bits.TrailingZeros64(matches)/8
+	from := 0
+	var chunk [64]byte
+	for base := 0; base < len(line); base += len(chunk) {
+		length := copy(chunk[:], line[base:])
+		for places := find(&chunk, delimiter[0]) & (1<<length - 1); places != 0; places &= places - 1 {
+			to := base + bits.TrailingZeros64(places)
 			fields, from = append(fields, line[from:to]), to+1
 		}
 	}
-	for ; i < len(line); i++ {
-		if line[i] == delimiter[0] {
-			fields, from = append(fields, line[from:i]), i+1
-		}
-	}
 	return append(fields, line[from:])
+}
+
+// find sets a bit for each place at which a byte stands. Fields are too short for a search
+// each to pay, so this compares eight bytes at a time, and with no branch.
+func find(chunk *[64]byte, b byte) (places uint64) {
+	const ones, low7, gather = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+	pattern := ones * uint64(b)
+	for i := 0; i <= 56; i += 8 {
+		differs := binary.LittleEndian.Uint64(chunk[i:]) ^ pattern
+		equal := ^((differs&low7 + low7) | differs | low7) // the top bit of each byte that is zero
+		places = places>>8 | equal*gather>>56<<56
+	}
+	return places
 }
 
 // splitQuoted is split for a line in which a spreadsheet may have quoted fields.

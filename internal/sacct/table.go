@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -57,9 +58,7 @@ func (s *source) readTable(in io.Reader, head string) error {
 }
 
 func (t *table) use(b *batch) error {
-	if b.block != "" {
-		t.unterminated = !strings.HasSuffix(b.block, "\n")
-	}
+	t.unterminated = !bytes.HasSuffix(b.block.Bytes(), []byte("\n"))
 	rows := b.rows
 	for _, line := range b.lines {
 		t.line++
@@ -86,7 +85,7 @@ func (t *table) accept(r *row) {
 // irregular deals with a line that is not a row by itself.
 func (t *table) irregular(line parsedLine) error {
 	l := t.parser.layout
-	text := strings.TrimLeft(line.text, byteOrderMark) // of a file that was appended
+	text := strings.Clone(strings.TrimLeft(line.text, byteOrderMark)) // the mark is an appended file's
 	if t.line == l.headerLine || t.line < l.headerLine && t.isScrap(text) || len(t.broken) > 0 && t.mend(text) || t.isFiller(text) {
 		return nil
 	}
