@@ -14,8 +14,8 @@ const (
 type markStore struct {
 	// pages holds each id's latest link. Neighbouring ids share a page, so a file in the order of
 	// its ids seldom touches the map.
-	pages    map[usage.JobID]*page
-	lastKey  usage.JobID
+	pages    map[uint64]*page
+	lastKey  uint64
 	lastPage *page
 
 	links [][]link // in chunks, so that growing copies nothing
@@ -41,7 +41,7 @@ type moment struct {
 }
 
 func newMarkStore() markStore {
-	return markStore{pages: map[usage.JobID]*page{}, crowded: map[moment][]mark{}}
+	return markStore{pages: map[uint64]*page{}, crowded: map[moment][]mark{}}
 }
 
 // appendSame appends the marks of the same run as m, some perhaps twice.
@@ -94,13 +94,11 @@ func (s *markStore) link(number uint32) *link {
 
 // latest returns the place that holds the number of an id's latest link.
 func (s *markStore) latest(id usage.JobID) *uint32 {
-	key, slot := id, id.Job%pageSize
-	if id.Kind == usage.ArrayTask {
-		slot = id.Part % pageSize
-		key.Part -= slot
-	} else {
-		key.Job -= slot
+	group, member := id.Job, id.Part
+	if id.Kind == usage.Plain {
+		group, member = 0, id.Job
 	}
+	key, slot := uint64(group)<<32|uint64(member/pageSize)<<2|uint64(id.Kind), member%pageSize
 	if s.lastPage == nil || key != s.lastKey {
 		if s.lastKey, s.lastPage = key, s.pages[key]; s.lastPage == nil {
 			s.lastPage = new(page)

@@ -15,42 +15,48 @@ type memo[T any] struct {
 const memoBits = 11
 
 type memoEntry[T any] struct {
-	text  string
-	value T
+	digest uint64
+	text   string
+	value  T
 }
 
 func newMemo[T any](parse func(string) (T, error)) *memo[T] { return &memo[T]{parse: parse} }
 
-// get gives the zero value for an empty text.
+// get ignores the spaces around a text, and gives the zero value for an empty one.
 func (m *memo[T]) get(text string) (value T, err error) {
 	if text == "" {
 		return value, nil
 	}
-	set := &m.sets[hash(text)>>(64-memoBits)]
-	if set[0].text == text {
-		return set[0].value, nil
+	sum := digest(text)
+	set := &m.sets[(sum^sum>>32)*mixer>>(64-memoBits)]
+	for i := range set {
+		if e := &set[i]; e.digest == sum && len(e.text) == len(text) && (len(text) <= 8 || e.text == text) {
+			return e.value, nil
+		}
 	}
-	if set[1].text == text {
-		return set[1].value, nil
+	if trimmed := strings.TrimSpace(text); trimmed != "" {
+		value, err = m.parse(trimmed)
 	}
-	if value, err = m.parse(text); err == nil && len(text) < 256 {
-		set[0], set[1] = memoEntry[T]{strings.Clone(text), value}, set[0]
+	if err == nil && len(text) < 256 {
+		set[0], set[1] = memoEntry[T]{sum, strings.Clone(text), value}, set[0]
 	}
 	return value, err
 }
 
-// hash is quick rather than good: a collision costs only a parse. Its top bits are the best.
-func hash(text string) uint64 {
-	const odd = 0x9e3779b97f4a7c15
+// mixer is 2^64 over the golden ratio: a product with it has well-mixed top bits.
+const mixer = 0x9e3779b97f4a7c15
+
+// digest holds every byte of a text of up to eight, and is a quick hash of a longer one.
+func digest(text string) uint64 {
 	n := len(text)
 	if n < 4 {
-		return (uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16) * odd
+		return uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
 	}
-	h := uint64(binary.LittleEndian.Uint32([]byte(text[:4])))<<32 | uint64(binary.LittleEndian.Uint32([]byte(text[n-4:])))
-	for i := 0; i+8 < n; i += 8 {
-		h = (h^h>>32)*odd + word(text[i:])
+	sum := uint64(binary.LittleEndian.Uint32([]byte(text[:4])))<<32 | uint64(binary.LittleEndian.Uint32([]byte(text[n-4:])))
+	for ; len(text) > 8; text = text[8:] {
+		sum = sum*mixer + word(text)
 	}
-	return (h ^ h>>32) * odd
+	return sum
 }
 
 // word is the first eight bytes.

@@ -104,6 +104,10 @@ func (p *rowParser) parseFields(fields []string, r *row) error {
 }
 
 func (p *rowParser) readID(r *row) {
+	if job, ok := digits(p.raw(jobID)); ok && (p.raw(jobIDRaw) == p.raw(jobID) || !p.has(jobIDRaw)) { // as for most jobs
+		r.ID.Job, r.RawID, r.step = uint32(job), uint32(job), ""
+		return
+	}
 	c := jobID
 	if !p.has(jobID) {
 		c = jobIDRaw
@@ -121,10 +125,10 @@ func (p *rowParser) readID(r *row) {
 }
 
 func (p *rowParser) readUsed(r *row) {
-	if text := p.field(totalCPU); text != "" && text != "INVALID" {
+	if text := p.raw(totalCPU); text != "" && text != "INVALID" {
 		r.Used.CPUMillis = p.number(totalCPU, parseMillis)
 	}
-	if p.field(maxRSS) != "" {
+	if p.raw(maxRSS) != "" {
 		r.Used.PeakMemory = peakMemory(p.number(maxRSS, parseBytes), p.number(tasks, parseQuantity))
 	}
 }
@@ -142,14 +146,14 @@ func (p *rowParser) readJob(r *row) {
 	r.State = p.text(state, p.states)
 	r.NodeList = p.text(nodeList, p.nodeLists)
 	if p.has(uid) {
-		r.Stub = p.number(uid, parseCount) == 0 && p.field(uid) != ""
+		r.Stub = p.count(uid) == 0 && p.field(uid) != ""
 	} else {
 		r.Stub = p.field(jobName) == stubName
 	}
 	r.Stub = r.Stub && r.Partition == "" && p.has(partition)
 
 	var err error
-	r.Resources, err = p.resources.get(p.field(allocTRES))
+	r.Resources, err = p.resources.get(p.raw(allocTRES))
 	p.check(allocTRES, err)
 	if r.CPUs == 0 {
 		r.CPUs = p.number(allocCPUs, parseQuantity)
@@ -164,7 +168,7 @@ func (p *rowParser) readTimes(r *row) {
 	r.Submit, r.Eligible, r.Start, r.End = p.time(submit), p.time(eligible), p.time(start), p.time(end)
 	switch {
 	case p.field(elapsedRaw) != "":
-		r.Elapsed = p.number(elapsedRaw, parseCount)
+		r.Elapsed = p.count(elapsedRaw)
 	case p.field(elapsed) != "":
 		r.Elapsed = p.number(elapsed, parseSeconds)
 	case r.Started() && r.Ended():
@@ -177,12 +181,11 @@ func (p *rowParser) readTimes(r *row) {
 
 // field returns a column's value, without the spaces around it.
 func (p *rowParser) field(c column) string {
-	text := p.fields[p.at[c]]
-	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
-		return text
-	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(p.fields[p.at[c]])
 }
+
+// raw is field for the readers that are quickest if they try the value as it stands.
+func (p *rowParser) raw(c column) string { return p.fields[p.at[c]] }
 
 // number is zero for an empty field.
 func (p *rowParser) number(c column, parse func(string) (int64, error)) int64 {
@@ -195,21 +198,34 @@ func (p *rowParser) number(c column, parse func(string) (int64, error)) int64 {
 	return n
 }
 
+func (p *rowParser) count(c column) int64 {
+	if n, ok := digits(p.raw(c)); ok {
+		return n
+	}
+	return p.number(c, parseCount)
+}
+
 func (p *rowParser) time(c column) int64 {
-	if seconds, ok := p.clock.parseStandard(p.fields[p.at[c]]); ok {
+	if seconds, ok := p.clock.parseStandard(p.raw(c)); ok || !p.has(c) {
 		return seconds
 	}
 	return p.number(c, p.clock.parse)
 }
 
 func (p *rowParser) text(c column, known *memo[string]) string {
-	text, err := known.get(p.field(c))
+	text, err := known.get(p.raw(c))
 	p.check(c, err)
 	return text
 }
 
 func (p *rowParser) check(c column, err error) {
-	if err != nil && p.err == nil {
+	if err != nil {
+		p.fail(c, err)
+	}
+}
+
+func (p *rowParser) fail(c column, err error) {
+	if p.err == nil {
 		p.err = &valueError{c.String(), p.field(c), err}
 	}
 }

@@ -1,7 +1,6 @@
 package sacct
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"strings"
 )
@@ -11,29 +10,34 @@ func split(fields []string, line, delimiter string) []string {
 	if len(delimiter) > 1 {
 		return append(fields, strings.Split(line, delimiter)...)
 	}
-	from := 0
-	var chunk [64]byte
-	for base := 0; base < len(line); base += len(chunk) {
-		length := copy(chunk[:], line[base:])
-		for places := find(&chunk, delimiter[0]) & (1<<length - 1); places != 0; places &= places - 1 {
+	// Fields are too short for a search each to pay, so the delimiters of 32 bytes are found at once.
+	pattern := 0x0101010101010101 * uint64(delimiter[0])
+	from, base := 0, 0
+	for ; base+32 <= len(line); base += 32 {
+		chunk := line[base : base+32]
+		places := equalBytes(word(chunk), pattern) | equalBytes(word(chunk[8:]), pattern)<<8 |
+			equalBytes(word(chunk[16:]), pattern)<<16 | equalBytes(word(chunk[24:]), pattern)<<24
+		for ; places != 0; places &= places - 1 {
 			to := base + bits.TrailingZeros64(places)
 			fields, from = append(fields, line[from:to]), to+1
 		}
 	}
-	return append(fields, line[from:])
+	for {
+		i := strings.IndexByte(line[base:], delimiter[0])
+		if i < 0 {
+			return append(fields, line[from:])
+		}
+		fields, base = append(fields, line[from:base+i]), base+i+1
+		from = base
+	}
 }
 
-// find sets a bit for each place at which a byte stands. Fields are too short for a search
-// each to pay, so this compares eight bytes at a time, and with no branch.
-func find(chunk *[64]byte, b byte) (places uint64) {
-	const ones, low7, gather = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
-	pattern := ones * uint64(b)
-	for i := 0; i <= 56; i += 8 {
-		differs := binary.LittleEndian.Uint64(chunk[i:]) ^ pattern
-		equal := ^((differs&low7 + low7) | differs | low7) // the top bit of each byte that is zero
-		places = places>>8 | equal*gather>>56<<56
-	}
-	return places
+// equalBytes sets one of its low eight bits for each byte in which two words agree.
+func equalBytes(a, b uint64) uint64 {
+	const low7, gather = 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+	differs := a ^ b
+	topBits := ^((differs&low7 + low7) | differs | low7)
+	return topBits * gather >> 56
 }
 
 // splitQuoted is split for a line in which a spreadsheet may have quoted fields.

@@ -28,7 +28,7 @@ type clock struct {
 }
 
 type day struct {
-	date     string
+	date     [10]byte
 	midnight int64
 	regular  bool // it is a real date, on which the clocks do not change
 }
@@ -66,7 +66,7 @@ func (c *clock) parseStandard(text string) (int64, bool) {
 		return 0, false
 	}
 	d := &c.days[(text[8]*10+text[9])%16]
-	if d.date != text[:10] {
+	if string(d.date[:]) != text[:10] {
 		*d = c.day(text[:10])
 	}
 	hour, minute, second := twoDigits(text[11], text[12]), twoDigits(text[14], text[15]), twoDigits(text[17], text[18])
@@ -84,5 +84,5 @@ func twoDigits(tens, units byte) int64 {
 func (c *clock) day(date string) day {
 	t, err := time.ParseInLocation(time.DateOnly, date, c.zone)
 	regular := err == nil && t.Hour() == 0 && t.AddDate(0, 0, 1).Sub(t) == 24*time.Hour && t.Year() > 1970 && t.Year() < 2106
-	return day{date: strings.Clone(date), midnight: t.Unix(), regular: regular}
+	return day{date: [10]byte([]byte(date)), midnight: t.Unix(), regular: regular}
 }
