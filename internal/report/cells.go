@@ -21,12 +21,12 @@ func count(n *int64) present.Cell {
 	return present.Count(*n)
 }
 
-// gpuHours says so in CSV too, as a spreadsheet takes an empty cell for 0.
+// notTracked says so in CSV too, as a spreadsheet takes an empty cell for 0.
+var notTracked = present.Cell{Text: "not tracked", Raw: "not tracked", Faint: true}
+
 func gpuHours(seconds *int64) present.Cell {
 	if seconds == nil {
-		cell := present.Absent("not tracked")
-		cell.Raw = cell.Text
-		return cell
+		return notTracked
 	}
 	return present.Hours(*seconds)
 }

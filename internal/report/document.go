@@ -83,7 +83,7 @@ func (r *Report) usageTable() present.Section {
 		{Title: "Memory GiB hours", Key: "memory_mib_seconds", Numeric: true},
 	}
 	s := r.grouped(r.By, r.Rows, columns, func(f Figures) []present.Cell {
-		memory := present.Absent("unknown")
+		memory := notTracked
 		if f.MemoryMiBSeconds != nil {
 			memory = present.Scaled(*f.MemoryMiBSeconds, 1024*3600)
 		}

@@ -18,7 +18,7 @@ type sums struct {
 	waited                        ratio // seconds over jobs
 	cpuUse, memoryUse             ratio // used over held, where it was measured
 
-	runs, withoutTRES, withoutState int64
+	runs, withoutTRES, withoutMemory, withoutState int64
 }
 
 type ratio struct{ part, whole float64 }
@@ -44,6 +44,9 @@ func (s *sums) add(p part) {
 	s.memory += seconds * (r.Memory / mebibyte)
 	if r.Lacks.Has(usage.FieldTRES) {
 		s.withoutTRES++
+	}
+	if r.Memory == 0 { // as on a cluster that schedules by CPUs alone
+		s.withoutMemory++
 	}
 	if r.Lacks.Has(usage.FieldState) {
 		s.withoutState++
@@ -112,11 +115,11 @@ func (s sums) figures(gpusTracked bool) Figures {
 		Jobs: s.Jobs, CarriedOver: s.carriedOver, CPUSeconds: s.CPUSeconds,
 		MeanWaitSeconds: s.waited.value(), CPUEfficiency: s.cpuUse.value(), MemoryEfficiency: s.memoryUse.value(),
 	}
-	if s.runs == 0 || s.withoutTRES < s.runs {
+	if gpusTracked && (s.runs == 0 || s.withoutTRES < s.runs) {
+		f.GPUSeconds = &s.GPUSeconds
+	}
+	if s.runs == 0 || s.withoutMemory < s.runs {
 		f.MemoryMiBSeconds = &s.memory
-		if gpusTracked {
-			f.GPUSeconds = &s.GPUSeconds
-		}
 	}
 	if s.runs == 0 || s.withoutState < s.runs {
 		f.Failed, f.TimedOut, f.OutOfMemory = &s.failed, &s.timedOut, &s.outOfMemory

@@ -38,7 +38,7 @@ func (r *Report) chart(unit string, seconds func(Amount) *int64) present.Section
 	for _, day := range r.Timeline {
 		date, _ := time.Parse(time.DateOnly, day.Day)
 		if label := date.Format(layout); len(chart.Points) == 0 || chart.Points[len(chart.Points)-1].Label != label {
-			chart.Points, sum = append(chart.Points, present.Point{Label: label, Value: gpuHours(nil)}), 0
+			chart.Points, sum = append(chart.Points, present.Point{Label: label, Value: notTracked}), 0
 		}
 		if n := seconds(day.Amount); n != nil {
 			sum += *n

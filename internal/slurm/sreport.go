@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// sreport names the resources that it is asked for cpu and gpu, and leaves out one that is not tracked.
+// sreport returns lines that start with cpu or, if those are tracked, gpu.
 // It knows only whole hours that slurmdbd has rolled up.
 func (c Client) sreport(ctx context.Context, report string, start, end time.Time, columns ...string) ([][]string, error) {
 	lines, err := c.fields(ctx, len(columns)+1, "sreport", "--local", "--noheader", "--parsable2", "-t", "seconds", "--tres=cpu,gres/gpu",
@@ -62,17 +62,18 @@ type Utilization struct {
 
 // Utilization asks sreport.
 func (c Client) Utilization(ctx context.Context, start, end time.Time) ([]Utilization, error) {
-	lines, err := c.sreport(ctx, "Utilization", start, end, "Allocated", "Idle", "Planned", "Down", "PlannedDown", "Reported")
+	lines, err := c.sreport(ctx, "Utilization", start, end, "Allocated", "Down", "PlannedDown", "Reported")
 	var all []Utilization
 	for _, f := range lines {
 		u := Utilization{Resource: f[0]}
-		for i, field := range []*int64{&u.Allocated, &u.Idle, &u.Idle, &u.Down, &u.PlannedDown, &u.Total} {
+		for i, field := range []*int64{&u.Allocated, &u.Down, &u.PlannedDown, &u.Total} {
 			seconds, err := sreportSeconds(f[i+1])
 			if err != nil {
 				return nil, err
 			}
-			*field += seconds
+			*field = seconds
 		}
+		u.Idle = max(0, u.Total-u.Allocated-u.Down-u.PlannedDown)
 		if u.Total > 0 {
 			all = append(all, u)
 		}

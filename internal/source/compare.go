@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,22 +37,25 @@ func newComparison(p usage.Period) *comparison {
 }
 
 func (c *comparison) add(run *usage.Run, runaway bool) {
-	cut := run.Cut(c.span)
-	used := trust.Seconds{CPU: cut.CPUSeconds}
-	if c.plainGPUs {
-		used.GPU = cut.GPUSeconds
+	seconds := run.Seconds(c.span)
+	ours := trust.Seconds{CPU: seconds * run.CPUs}
+	theirs := ours
+	if c.plainGPUs && run.Started() {
+		// sreport takes a suspension off a job's CPU time, but not off its GPU time.
+		wall := c.span.Within(usage.Span{From: run.Start, To: cmp.Or(run.End, c.span.To)})
+		ours.GPU, theirs.GPU = seconds*run.GPUs, max(0, wall.To-wall.From)*run.GPUs
 	}
 	seen := run.Eligible != 0 && run.Account != ""
 	if seen {
-		c.expected[run.Account] = c.expected[run.Account].Plus(used)
+		c.expected[run.Account] = c.expected[run.Account].Plus(theirs)
 	}
 	switch {
 	case !runaway && seen:
-		c.Ours = c.Ours.Plus(used)
+		c.Ours, c.Suspended = c.Ours.Plus(ours), c.Suspended.Plus(theirs.Minus(ours))
 	case !runaway:
-		c.Ours, c.Unseen = c.Ours.Plus(used), c.Unseen.Plus(used)
+		c.Ours, c.Unseen = c.Ours.Plus(ours), c.Unseen.Plus(ours)
 	case seen:
-		c.Runaways = c.Runaways.Plus(used)
+		c.Runaways = c.Runaways.Plus(theirs)
 	}
 }
 

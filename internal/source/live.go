@@ -100,8 +100,7 @@ func (r *reading) readRuns(ctx context.Context) error {
 		period.End = soon
 	}
 	reader := sacct.NewReader(sacct.Options{Need: r.request.Need}, r.sort)
-	pace := pacer{limit: slowQuery, sleep: sleep}
-	err := pace.each(ctx, period, func(ctx context.Context, part usage.Period, limit time.Duration) error {
+	err := new(pacer).each(ctx, period, func(ctx context.Context, part usage.Period, limit time.Duration) error {
 		r.tell("Reading " + part.String())
 		client := r.Client
 		client.Timeout = limit

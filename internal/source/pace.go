@@ -18,9 +18,6 @@ const (
 
 // pacer leaves the database two thirds of its time, and asks for less at once when it is slow.
 type pacer struct {
-	limit time.Duration
-	sleep func(context.Context, time.Duration) error
-
 	most time.Duration // of a period in one query; zero is a month
 	last time.Duration // that the last query took
 }
@@ -28,7 +25,7 @@ type pacer struct {
 // each runs a query, with its time limit, for parts of a period until they cover it.
 func (p *pacer) each(ctx context.Context, period usage.Period, query func(context.Context, usage.Period, time.Duration) error) error {
 	for period.Start.Before(period.End) {
-		if err := p.sleep(ctx, 2*p.last); err != nil {
+		if err := sleep(ctx, 2*p.last); err != nil {
 			return err
 		}
 		part, limit := p.next(period)
@@ -39,7 +36,7 @@ func (p *pacer) each(ctx context.Context, period usage.Period, query func(contex
 		if err != nil && !again {
 			return err
 		}
-		if again || p.last > p.limit*2/3 {
+		if again || p.last > slowQuery*2/3 {
 			p.most = day
 			if part.End.Sub(part.Start) > week {
 				p.most = week
@@ -58,9 +55,9 @@ func (p *pacer) next(left usage.Period) (part usage.Period, limit time.Duration)
 		part.End = part.Start.Add(p.most)
 	}
 	if p.most == day { // there is nothing left to split
-		return part, 10 * p.limit
+		return part, 10 * slowQuery
 	}
-	return part, p.limit
+	return part, slowQuery
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -146,28 +146,43 @@ func (a *Audit) sreport(e Evidence) check.Result {
 	if compared := (usage.Period{Start: c.Start, End: c.End, Zone: a.period.Zone}); compared.Span() != a.span {
 		scope = " for " + compared.String()
 	}
-	unexplained := c.Ours.Minus(c.Sreport.Minus(c.Runaways).Plus(c.Unseen))
+	unexplained := c.Ours.Minus(c.Sreport.Minus(c.Runaways).Minus(c.Suspended).Plus(c.Unseen))
+	corrections := c.Runaways.as(", less %s of runaways") + c.Suspended.as(", less %s of suspended jobs") + c.Unseen.as(", plus %s of stubs and jobs without an account")
 	switch {
-	case c.Differing == 0 && c.Runaways == Seconds{} && c.Unseen == Seconds{}:
+	case c.Differing == 0 && corrections == "":
 		return check.Resultf(check.OK, "every account agrees to the second%s", scope)
 	case c.Differing == 0:
-		return check.Resultf(check.OK, "its %s CPU hours%s, less %s of runaways, plus %s of stubs and jobs without an account, are our %s to the second",
-			present.Hours(c.Sreport.CPU).Text, scope, present.Hours(c.Runaways.CPU).Text, present.Hours(c.Unseen.CPU).Text, present.Hours(c.Ours.CPU).Text)
+		return check.Resultf(check.OK, "its %s%s%s, are our %s to the second", c.Sreport, scope, corrections, c.Ours)
 	case c.Sreport == Seconds{}:
 		return check.Resultf(check.Warn, "it shows no usage%s: slurmdbd has not rolled these hours up, or the users have no associations", scope).WithFix("run pcacct doctor")
 	default:
-		return check.Resultf(check.Warn, "it differs in %s%s: beyond runaways and stubs, our total is %+d CPU and %+d GPU seconds from its own",
+		return check.Resultf(check.Warn, "it differs in %s%s: beyond what is explained, our total is %+d CPU and %+d GPU seconds from its own",
 			present.Plural(int64(c.Differing), "account"), scope, unexplained.CPU, unexplained.GPU).
 			WithFix("sreport is lower if its rollup is behind or a user has no association, and higher if jobs were purged; run pcacct doctor")
 	}
 }
 
-func hours(a usage.Amount) string {
-	if a.GPUSeconds == 0 {
-		return present.Hours(a.CPUSeconds).Text + " CPU hours"
+func (s Seconds) String() string {
+	cpu, gpu := present.Hours(s.CPU).Text+" CPU", present.Hours(s.GPU).Text+" GPU"
+	switch {
+	case s.GPU == 0:
+		return cpu + " hours"
+	case s.CPU == 0:
+		return gpu + " hours"
+	default:
+		return cpu + " and " + gpu + " hours"
 	}
-	return present.Hours(a.CPUSeconds).Text + " CPU and " + present.Hours(a.GPUSeconds).Text + " GPU hours"
 }
+
+// as puts a time into a phrase, unless it is none.
+func (s Seconds) as(format string) string {
+	if s == (Seconds{}) {
+		return ""
+	}
+	return fmt.Sprintf(format, s)
+}
+
+func hours(a usage.Amount) Seconds { return Seconds{a.CPUSeconds, a.GPUSeconds} }
 
 // share describes a part of the counted usage.
 func (a *Audit) share(part usage.Amount) string {

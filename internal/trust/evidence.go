@@ -55,11 +55,12 @@ type Purge struct {
 type Comparison struct {
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end"`
-	// Sreport, less Runaways, plus Unseen, should be Ours.
-	Sreport  Seconds `json:"reported"`
-	Runaways Seconds `json:"runaways"`
-	Unseen   Seconds `json:"unseen"` // of stubs and of jobs without an account
-	Ours     Seconds `json:"ours"`
+	// Sreport, less Runaways and Suspended, plus Unseen, should be Ours.
+	Sreport   Seconds `json:"reported"`
+	Runaways  Seconds `json:"runaways"`
+	Suspended Seconds `json:"suspended"` // sreport goes on charging a suspended job's GPUs
+	Unseen    Seconds `json:"unseen"`    // of stubs and of jobs without an account
+	Ours      Seconds `json:"ours"`
 	// Differing counts the accounts for which that does not hold.
 	Differing int `json:"differing_accounts"`
 }
@@ -67,7 +68,7 @@ type Comparison struct {
 // Seconds is CPU and GPU time.
 type Seconds struct {
 	CPU int64 `json:"cpu_seconds"`
-	GPU int64 `json:"gpu_seconds"`
+	GPU int64 `json:"gpu_seconds,omitempty"`
 }
 
 // Plus returns the sum of two times.
@@ -156,6 +157,7 @@ func (c *Comparison) merge(other Comparison) {
 	}
 	c.Sreport, c.Runaways = c.Sreport.Plus(other.Sreport), c.Runaways.Plus(other.Runaways)
 	c.Unseen, c.Ours = c.Unseen.Plus(other.Unseen), c.Ours.Plus(other.Ours)
+	c.Suspended = c.Suspended.Plus(other.Suspended)
 	c.Differing += other.Differing
 }
 

@@ -65,7 +65,7 @@ func (r *Run) Cut(s Span) Amount {
 type Amount struct {
 	Jobs       int64 `json:"jobs"`
 	CPUSeconds int64 `json:"cpu_seconds"`
-	GPUSeconds int64 `json:"gpu_seconds"`
+	GPUSeconds int64 `json:"gpu_seconds,omitempty"` // 0 may mean that GPUs were not tracked
 }
 
 // Add adds another amount.

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pcluster-accounting/internal/source"
+	"pcluster-accounting/internal/trust"
+	"pcluster-accounting/internal/usage"
+)
+
+// runs is a source that tracks GPUs.
+type runs []usage.Run
+
+func (rs runs) Read(_ context.Context, _ source.Request, emit func(*usage.Run)) (trust.Evidence, error) {
+	for i := range rs {
+		emit(&rs[i])
+	}
+	return trust.Evidence{GPUTracking: &trust.GPUTracking{Tracked: true}}, nil
+}
+
+const (
+	newYear = 1767225600 // of 2026, in UTC
+	year    = 365 * 86400
+)
+
+// randomRuns has running, suspended, instant and unstarted runs, and some with several types of GPU.
+func randomRuns(random *rand.Rand, n int) runs {
+	pick := func(names ...string) string { return names[random.IntN(len(names))] }
+	rs := make(runs, n)
+	for i := range rs {
+		r := usage.Run{
+			Account: pick("physics", "biology", ""), User: pick("a", "b", "c"), Partition: pick("cpu", "gpu"), QOS: "normal",
+			State: pick("COMPLETED", "FAILED", "TIMEOUT"), Start: newYear + random.Int64N(year), Elapsed: random.Int64N(1 << random.IntN(24)),
+			Resources: usage.Resources{CPUs: 1 + random.Int64N(2000), Memory: (1 + random.Int64N(64)) << 30, GPUs: random.Int64N(5)},
+		}
+		r.Submit, r.End = r.Start-random.Int64N(1e5), r.Start+r.Elapsed
+		if r.GPUs > 2 {
+			r.GPUTypes = []usage.GPUCount{{Type: "a10g", Count: 1}, {Type: "h100", Count: 2}}
+		}
+		switch random.IntN(8) {
+		case 0:
+			r.End = 0
+		case 1:
+			r.End += random.Int64N(1e6)
+		case 2:
+			r.Start, r.Elapsed = 0, 0
+		}
+		rs[i] = r
+	}
+	return rs
+}
+
+func mustMake(t *testing.T, from source.Source, p usage.Period, by ...Dimension) *Report {
+	t.Helper()
+	r, err := Make(t.Context(), from, Options{Period: p, By: by, Sections: AllSections, Top: 10})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// ledger holds every figure that can be added up, by where it stands in a report.
+type ledger map[string]int64
+
+func (l ledger) enter(place string, a Amount) {
+	for name, n := range map[string]int64{" jobs": a.Jobs, " cpu": a.CPUSeconds, " gpu": *a.GPUSeconds} {
+		if n != 0 {
+			l[place+name] += n
+		}
+	}
+}
+
+func (l ledger) enterFigures(place string, f Figures) {
+	l.enter(place, Amount{f.Jobs, f.CPUSeconds, f.GPUSeconds})
+	if f.MemoryMiBSeconds != nil {
+		l.enter(place+" failed, memory, timed out:", Amount{*f.Failed, *f.MemoryMiBSeconds, f.TimedOut})
+	}
+}
+
+func (l ledger) enterReport(r *Report) ledger {
+	l.enterFigures("total", r.Totals)
+	for _, row := range append(r.Rows, r.TopUsers...) {
+		l.enterFigures(strings.Join(row.names, "/"), row.Figures)
+	}
+	for _, day := range r.Timeline {
+		l.enter(day.Day, day.Amount)
+	}
+	for _, outcome := range r.Outcomes {
+		l.enter(outcome.State, outcome.Amount)
+	}
+	for _, size := range r.Sizes {
+		l.enter("size "+duration(size.MinCPUs), size.Amount)
+	}
+	for _, wait := range r.Waits {
+		l["wait "+duration(wait.MinSeconds)] += wait.Jobs
+	}
+	return l
+}
+
+func randomPeriod(t *testing.T, random *rand.Rand) usage.Period {
+	zone, err := time.LoadLocation([]string{"UTC", "America/Havana", "Asia/Kolkata", "Australia/Lord_Howe"}[random.IntN(4)])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return usage.Period{Start: time.Unix(newYear+random.Int64N(year/3), 0), End: time.Unix(newYear+year-random.Int64N(year/3), 0), Zone: zone}
+}
+
+func TestAdjacentPeriodsSumToTheWhole(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		rs, whole := randomRuns(random, 200), randomPeriod(t, random)
+		edge := whole.Start.Add(time.Duration(random.Int64N(year/3)) * time.Second)
+		if r := rs[0]; r.Started() && whole.Span().Holds(r.Start) {
+			edge = time.Unix(r.Start, 0)
+		}
+		by := []Dimension{Dimension(seed % 6), Dimension((seed%6 + 1 + seed/6%5) % 6)}
+		parts := ledger{}
+		parts.enterReport(mustMake(t, rs, usage.Period{Start: whole.Start, End: edge, Zone: whole.Zone}, by...))
+		parts.enterReport(mustMake(t, rs, usage.Period{Start: edge, End: whole.End, Zone: whole.Zone}, by...))
+		if diff := cmp.Diff(ledger{}.enterReport(mustMake(t, rs, whole, by...)), parts); diff != "" || len(parts) < 100 {
+			t.Fatalf("seed %d, %d figures (-whole +parts):\n%s", seed, len(parts), diff)
+		}
+	}
+}
+
+func TestRowsSumToTheTotals(t *testing.T) {
+	for seed := range uint64(36) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		by, _ := ParseDimensions([]string{dimensions[seed%6].name, dimensions[seed/6].name})
+		r := mustMake(t, randomRuns(random, 200), randomPeriod(t, random), by...)
+		want, rows := ledger{}, ledger{}
+		want.enterFigures("", r.Totals)
+		for _, row := range r.Rows {
+			rows.enterFigures("", row.Figures)
+		}
+		if diff := cmp.Diff(want, rows); diff != "" || len(want) != 6 {
+			t.Fatalf("by %v (-totals +rows):\n%s", by, diff)
+		}
+	}
+}
+
+func TestSummingAllocatesNothingForAKnownRow(t *testing.T) {
+	rs := randomRuns(rand.New(rand.NewPCG(1, 3)), 500)
+	sums, audit := newTally(Options{By: []Dimension{Account, Month, GPUType}, Sections: AllSections}), trust.NewAudit(usage.Period{})
+	allocations := testing.AllocsPerRun(3, func() {
+		for i := range rs {
+			audit.Add(&rs[i])
+			sums.add(&rs[i])
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations for %d runs", allocations, len(rs))
+	}
+}
