@@ -8,7 +8,7 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=http://127.0.0.1:9 \
 	CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=true
 TOOLS := .tools/bin
 SOURCES := git ls-files --cached --others --exclude-standard
-JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint duckdb
+JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint duckdb chromium
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
@@ -54,7 +54,7 @@ test-unit: ## Run the tests that need only Go and Node
 
 test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local stand-in for AWS
 	@tools/install $(JOURNEY_TOOLS)
-	$(OFFLINE) go test -tags journey -count=1 -timeout 20m ./test/journey/... ./test/stack/...
+	$(OFFLINE) go test -tags journey -count=1 -timeout 20m ./test/journey/... ./test/page/... ./test/stack/...
 
 test-lab: ## Run the node scripts against real Slurm daemons (needs Linux and root)
 	@tools/install node-packages

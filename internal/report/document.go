@@ -33,9 +33,10 @@ func (r *Report) Document(charts bool) present.Document {
 		Waits: r.waitsTable, Outcomes: r.outcomesTable, Cluster: r.clusterTable, Efficiency: r.efficiencyTable,
 	}
 	for _, section := range r.options.Sections {
-		if section == Timeline && charts {
+		switch {
+		case section == Timeline && charts:
 			d.Sections = append(d.Sections, r.charts()...)
-		} else {
+		case section != Cluster || r.Cluster != nil || r.noCluster != "":
 			d.Sections = append(d.Sections, tables[section]())
 		}
 	}
@@ -161,8 +162,10 @@ func (r *Report) waitsTable() present.Section {
 	}
 	for _, w := range r.Waits {
 		name := "over " + duration(w.MinSeconds-1)
-		if w.MaxSeconds != nil {
+		if w.MinSeconds == 0 {
 			name = "up to " + duration(*w.MaxSeconds)
+		} else if w.MaxSeconds != nil {
+			name = duration(w.MinSeconds-1) + " to " + duration(*w.MaxSeconds)
 		}
 		s.Rows = append(s.Rows, []present.Cell{
 			present.Text(name), present.Count(w.MinSeconds), count(w.MaxSeconds), present.Count(w.Jobs), present.Share(float64(w.Jobs), all),
@@ -189,15 +192,11 @@ func (r *Report) outcomesTable() present.Section {
 
 func (r *Report) clusterTable() present.Section {
 	s := present.Section{
-		Title: "The cluster's time", Note: "From sreport, runaways included. A cloud node that is off counts as planned down.", Half: true,
+		Title: "The cluster's time", Note: "From sreport, runaways included. In current Slurm, a cloud node that is off is planned down.", Half: true,
 		Columns: []present.Column{{Title: "State", Key: "state"}},
 	}
 	if r.Cluster == nil {
-		s.Note = "Only a report on the cluster can tell."
-		if r.noCluster != "" {
-			s.Note = "Unknown: " + r.noCluster + "."
-		}
-		s.Columns = nil
+		s.Note, s.Columns = "Unknown: "+r.noCluster+".", nil
 		return s
 	}
 	for _, name := range []string{"allocated", "idle", "down", "planned down"} {

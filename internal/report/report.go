@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -101,6 +102,10 @@ const monthLayout = "2006-01"
 
 // Make reads the runs of a period and sums them.
 func Make(ctx context.Context, from source.Source, o Options) (*Report, error) {
+	live, isLive := from.(source.Live)
+	if !isLive && slices.Equal(o.Sections, []Section{Cluster}) {
+		return nil, errors.New("saved records do not tell how large the cluster was; run this on the cluster")
+	}
 	request := source.Request{Period: o.Period, Steps: o.shows(Efficiency)}
 	for _, d := range o.By {
 		request.Need |= dimensions[d].needs
@@ -119,8 +124,10 @@ func Make(ctx context.Context, from source.Source, o Options) (*Report, error) {
 	}
 	r.Rows = r.rows(&t.rows, o.By)
 	r.addSections(t)
-	if o.shows(Cluster) {
-		r.addCluster(ctx, from)
+	if isLive && o.shows(Cluster) {
+		if r.Cluster, err = live.Utilization(ctx, o.Period); err != nil {
+			r.noCluster = err.Error()
+		}
 	}
 	return r, ctx.Err()
 }
@@ -154,15 +161,4 @@ func (r *Report) calendarEnd(name string, unit func(time.Time, *time.Location) u
 	zone := r.options.Period.Location()
 	start, _ := usage.ParseTime(name, zone)
 	return unit(start, zone).End
-}
-
-func (r *Report) addCluster(ctx context.Context, from source.Source) {
-	live, ok := from.(source.Live)
-	if !ok {
-		return
-	}
-	var err error
-	if r.Cluster, err = live.Utilization(ctx, r.options.Period); err != nil {
-		r.noCluster = err.Error()
-	}
 }

@@ -93,8 +93,8 @@ func (a *Audit) prorated() []check.Result {
 		WithFix("report on the head node, which knows when they were suspended")}
 }
 
-// quietGPUs is how long a cluster may run without a GPU job before we doubt that GPUs were tracked.
-const quietGPUs = 7 * 24 * time.Hour
+// quiet is how long records may show no job, or no GPU, before we doubt that they are complete.
+const quiet = 7 * 24 * time.Hour
 
 func (a *Audit) gpus(g GPUTracking, stopped bool) check.Result {
 	const fix = "add gres/gpu to AccountingStorageTRES, as pcacct render does; it applies only to later jobs"
@@ -114,7 +114,7 @@ func (a *Audit) gpus(g GPUTracking, stopped bool) check.Result {
 		return check.Resultf(check.Warn, "GPUs are first recorded on %s, after this period", a.date(g.Since))
 	case g.Since.IsZero():
 		return check.Resultf(check.OK, "GPUs were tracked throughout")
-	case !g.Since.After(begin) || a.first == 0 || g.Inferred && g.Since.Sub(begin) < quietGPUs:
+	case !g.Since.After(begin) || a.first == 0 || g.Inferred && g.Since.Sub(begin) < quiet:
 		return check.Resultf(check.OK, "GPUs are recorded since %s", a.date(g.Since))
 	default:
 		return check.Resultf(check.Warn, "GPUs are first recorded on %s; GPU time leaves out any that were used before", a.date(g.Since))
@@ -124,7 +124,7 @@ func (a *Audit) gpus(g GPUTracking, stopped bool) check.Result {
 func (a *Audit) purge(p *Purge) check.Result {
 	switch {
 	case p == nil && a.first != 0:
-		return check.Resultf(check.Skipped, "the records run from %s to %s, and cannot show what was purged or not saved", a.date(a.time(a.first)), a.date(a.time(a.last)))
+		return a.coverage()
 	case p == nil:
 		return check.Resultf(check.Skipped, "only the database can tell what was purged")
 	case p.Reached:
@@ -135,6 +135,15 @@ func (a *Audit) purge(p *Purge) check.Result {
 	default:
 		return check.Resultf(check.OK, "jobs are purged only before %s", a.date(p.Horizon))
 	}
+}
+
+// coverage doubts saved records that begin long after the period does, or end long before it.
+func (a *Audit) coverage() check.Result {
+	first, last := a.time(a.first), a.time(a.last)
+	if start := a.period.Start; !start.IsZero() && first.Sub(start) > quiet || min(a.period.End.Sub(last), time.Since(last)) > quiet {
+		return check.Resultf(check.Warn, "the records run only from %s to %s; other jobs of the period may have been purged or not saved", a.date(first), a.date(last))
+	}
+	return check.Resultf(check.Skipped, "the records run from %s to %s, and cannot show what was purged or not saved", a.date(first), a.date(last))
 }
 
 func (a *Audit) sreport(e Evidence) check.Result {

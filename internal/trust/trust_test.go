@@ -14,7 +14,7 @@ import (
 
 var september = usage.Month(on(1), time.UTC)
 
-func on(day int) time.Time { return time.Date(2026, 9, day, 0, 0, 0, 0, time.UTC) }
+func on(day int) time.Time { return time.Date(2025, 9, day, 0, 0, 0, 0, time.UTC) }
 
 func job(day int, gpus int64) usage.Run {
 	start := on(day).Unix()
@@ -58,13 +58,21 @@ func TestLevel(t *testing.T) {
 	stub, guessed := job(1, 0), job(1, 0)
 	stub.Stub, guessed.Precision = true, usage.Estimate
 	for want, v := range map[string]Verdict{
-		"exact":    judge(Evidence{}, job(1, 0)),
-		"caution":  judge(Evidence{}, stub),
+		"exact":    judge(Evidence{}, job(1, 0), job(30, 0)),
+		"caution":  judge(Evidence{}, stub, job(30, 0)),
 		"floor":    judge(Evidence{RejectedRows: 1}, stub),
 		"estimate": judge(Evidence{RejectedRows: 1}, guessed),
 	} {
 		if v.Level != want {
 			t.Errorf("got %s, want %s", v.Level, want)
+		}
+	}
+}
+
+func TestRecordsThatCoverOnlyPartOfThePeriodAreDoubted(t *testing.T) {
+	for _, day := range []int{1, 30} {
+		if v := judge(Evidence{}, job(day, 0)); v.Present().Sound {
+			t.Errorf("with one job on day %d: %+v", day, v.Checks)
 		}
 	}
 }
