@@ -18,7 +18,7 @@ func names(texts ...string) Document {
 
 func TestASpreadsheetCalculatesNothing(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-x": "'-x", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "\t=1": `\t=1`, "a;=1": "a;'=1",
+		"=1+1": "'=1+1", "+1": "'+1", "-x": "'-x", "@SUM(A1)": "'@SUM(A1)", "a; =1": "a;' =1", "\t=1": `\t=1`, "a;=1": "a;'=1",
 		"a,\"b\"\n=1": `a,"b"\n=1`, "lab-1": "lab-1", "Zoë": "Zoë",
 	} {
 		var out strings.Builder

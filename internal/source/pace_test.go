@@ -21,10 +21,11 @@ func paced(t *testing.T, start, end string, perDay time.Duration) (queries strin
 		period.End, _ = usage.ParseTime(end, time.UTC)
 		began := time.Now()
 		err = new(pacer).each(t.Context(), period, func(_ context.Context, part usage.Period, limit time.Duration) error {
-			days := part.End.Sub(part.Start) / day
+			days := int(part.End.Sub(part.Start) / day)
+			takes := time.Duration(days) * perDay
 			queries += fmt.Sprintf("%.0fs:%s+%d ", time.Since(began).Seconds(), part.Start.Format("Jan2"), days)
-			time.Sleep(min(limit, days*perDay))
-			if days*perDay > limit {
+			time.Sleep(min(limit, takes))
+			if takes > limit {
 				return slurm.ErrTimeout
 			}
 			return nil

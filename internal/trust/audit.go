@@ -14,6 +14,7 @@ type Audit struct {
 	shares Shares
 
 	precision   usage.Precision
+	lacks       usage.Fields
 	first, last int64 // of all runs, also outside the period
 	firstGPU    int64
 	oldestOpen  int64
@@ -30,8 +31,6 @@ type Shares struct {
 	Prorated usage.Amount `json:"prorated"`
 	// WithoutTRES runs come from a source that tells neither GPUs nor memory.
 	WithoutTRES usage.Amount `json:"without_tres"`
-
-	stubsUnknown bool
 }
 
 // NewAudit starts the audit of a period.
@@ -61,7 +60,7 @@ func (a *Audit) Add(r *usage.Run) bool {
 	used, s := Touch(r, a.span), &a.shares
 	s.Counted.Add(used)
 	a.precision = max(a.precision, r.Precision)
-	s.stubsUnknown = s.stubsUnknown || r.Lacks.Has(usage.FieldStub)
+	a.lacks |= r.Lacks
 	if !r.Ended() {
 		s.Running.Add(used)
 		a.oldestOpen = earliest(a.oldestOpen, r.Start)

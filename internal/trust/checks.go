@@ -70,7 +70,7 @@ func (a *Audit) stubs() check.Result {
 	switch {
 	case a.shares.Stubs.Jobs > 0:
 		return check.Resultf(check.Warn, "slurmdbd missed the submission of %s; they are counted, but have no partition and may lack resources", a.share(a.shares.Stubs))
-	case a.shares.stubsUnknown:
+	case a.lacks.Has(usage.FieldStub):
 		return check.Resultf(check.Skipped, "it takes the columns UID and Partition to tell a stub")
 	default:
 		return check.Resultf(check.OK, "none")
@@ -78,11 +78,15 @@ func (a *Audit) stubs() check.Result {
 }
 
 func (a *Audit) unattributed() check.Result {
-	if a.shares.Unattributed.Jobs == 0 {
+	switch {
+	case a.shares.Unattributed.Jobs > 0:
+		return check.Resultf(check.Warn, "no account is recorded for %s", a.share(a.shares.Unattributed)).
+			WithFix("give each user an account; jobs that have already run stay as they are")
+	case a.lacks.Has(usage.FieldAccount):
+		return check.Resultf(check.Skipped, "it takes the column Account to tell whose usage it is")
+	default:
 		return check.Resultf(check.OK, "none")
 	}
-	return check.Resultf(check.Warn, "no account is recorded for %s", a.share(a.shares.Unattributed)).
-		WithFix("give each user an account; jobs that have already run stay as they are")
 }
 
 func (a *Audit) prorated() []check.Result {

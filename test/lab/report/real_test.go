@@ -20,7 +20,7 @@ func hoursAround() span {
 func TestJobsThatReallyRan(t *testing.T) {
 	t.Parallel()
 	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
-		l := lab.Start(t, lab.Options{Slurm: slurm})
+		l := lab.Start(t, lab.Options{Slurm: slurm, SlurmConf: []string{"JobAcctGatherType=jobacct_gather/linux"}})
 		l.AddUser("alice", "physics")
 		l.AddUser("bob", "biology")
 		s := hoursAround()
@@ -47,6 +47,9 @@ func TestJobsThatReallyRan(t *testing.T) {
 		equalsSreport(t, l, s, r)
 		if r.Totals.Jobs != 6 || *r.Totals.GPU == 0 {
 			t.Errorf("6 runs ran, some with GPUs; got %d with %d GPU seconds", r.Totals.Jobs, *r.Totals.GPU)
+		}
+		if used := r.Totals.CPUEfficiency; used == nil || *used <= 0 || *used >= 1 {
+			t.Errorf("one job computed and the others slept, but the CPU efficiency is %v", used)
 		}
 		if page := l.Run("pcacct report --format=html --start=$1", s.start.Format(time.DateOnly)); !strings.Contains(page, "physics") {
 			t.Errorf("the page lacks the account:\n%s", page)
@@ -83,4 +86,30 @@ func TestWhatTheDatabaseCannotTell(t *testing.T) {
 			t.Errorf("the verdict on a purged month is %s", purged.Trust.Level)
 		}
 	})
+}
+
+func TestWhenSlurmAnswersOnlyInPart(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{})
+	s := month(2, time.UTC)
+	l.Seed(lab.Job{User: "alice", Start: s.start, End: s.start.Add(time.Hour)}, lab.Job{User: "bob", Start: s.end.Add(-time.Hour)})
+
+	l.Run("echo PrivateData=jobs,usage >>/opt/slurm/etc/slurmdbd.conf")
+	l.RestartDaemon(lab.Slurmdbd)
+	private := report(t, l.As("alice"), s)
+	private.expect(t, "records", check.Warn, "other users' jobs are missing")
+	private.expect(t, "sreport", check.Skipped, "PrivateData")
+	if private.Trust.Level != "floor" || private.Totals.Jobs != 1 {
+		t.Errorf("alice sees %d jobs, with the verdict %s", private.Totals.Jobs, private.Trust.Level)
+	}
+
+	l.StopDaemon(lab.Slurmctld)
+	alone := report(t, l, s)
+	alone.expect(t, "records", check.Warn, "the controller did not answer")
+	alone.expect(t, "runaways", check.Warn, "no end is recorded for 1 job")
+
+	l.StopDaemon(lab.Slurmdbd)
+	if r := l.Try("pcacct report"); r.Code != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, "--sacct") {
+		t.Error(r)
+	}
 }
