@@ -13,10 +13,7 @@ import (
 
 // previewRegion is the likeliest region of a stack that is not deployed yet.
 func (r *renderer) previewRegion() string {
-	region := r.settings.Region
-	if zones := r.settings.Network.Zones; region == "" && len(zones) > 0 {
-		region = strings.TrimRight(zones[0], "abcdefghijklmnopqrstuvwxyz")
-	}
+	region := r.settings.EffectiveRegion()
 	if own := r.config.Get("Region"); region == "" && !isPlaceholder(own) {
 		region = own.Text()
 	}

@@ -15,15 +15,17 @@ func (c *Client) ZonesOffering(ctx context.Context, instanceTypes []string) (map
 	const maxFilterValues = 200
 	zones := map[string][]string{}
 	for batch := range slices.Chunk(instanceTypes, maxFilterValues) {
-		pages := ec2.NewDescribeInstanceTypeOfferingsPaginator(ec2.NewFromConfig(c.config), &ec2.DescribeInstanceTypeOfferingsInput{
+		request := &ec2.DescribeInstanceTypeOfferingsInput{
 			LocationType: types.LocationTypeAvailabilityZone,
 			Filters:      []types.Filter{{Name: aws.String("instance-type"), Values: batch}},
-		})
-		for pages.HasMorePages() {
-			page, err := pages.NextPage(ctx)
+		}
+		// The SDK's paginator holds the client in an interface, which links all of EC2 into the program.
+		for more := true; more; more = aws.ToString(request.NextToken) != "" {
+			page, err := ec2.NewFromConfig(c.config).DescribeInstanceTypeOfferings(ctx, request)
 			if err != nil {
 				return nil, explain("ec2:DescribeInstanceTypeOfferings", err)
 			}
+			request.NextToken = page.NextToken
 			for _, offering := range page.InstanceTypeOfferings {
 				name := string(offering.InstanceType)
 				zones[name] = append(zones[name], aws.ToString(offering.Location))
