@@ -29,7 +29,7 @@ rotate_log() {
 	# A pattern in another rule matches only a log that exists, and slurmd starts after its node's hook.
 	[[ -e $log || ! -d ${log%/*} ]] || install -o "$owner" -g "$(id -g "$owner")" -m 640 /dev/null "$log"
 	if has_other_rule "$file" "$log"; then
-		say "warning: $log keeps the rule that it already has in $LOGROTATE_RULES. Remove that rule to have pcacct's."
+		say "warning: $log keeps the rule that it already has in $LOGROTATE_RULES or logrotate.conf. Remove that rule to have pcacct's."
 		remove_file "$file"
 	else
 		write_file "$file" root 644 "$(rule "$log" "$owner" "$daemon")"
@@ -71,7 +71,7 @@ has_other_rule() {
 	others=$(mktemp -d)
 	cp -a "$LOGROTATE_RULES/." "$others/rules"
 	rm -f "$others/rules/${1##*/}"
-	echo "include $others/rules" >"$others/logrotate.conf"
+	{ grep -svF "$LOGROTATE_RULES" /etc/logrotate.conf || true; echo "include $others/rules"; } >"$others/logrotate.conf"
 	plan=$(logrotate --debug --state "$others/state" "$others/logrotate.conf" 2>&1) || true
 	rm -rf "$others"
 	grep -qxF "considering log $2" <<<"$plan"

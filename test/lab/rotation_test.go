@@ -42,9 +42,11 @@ func logsRotate(t *testing.T, l *lab.Lab) {
 	}
 	// A running job has a slurmstepd, which holds slurmd's log open too.
 	l.AwaitJob(l.As("alice").Submit("--wrap=sleep 600"), "RUNNING")
+	const deletedLogs = `{ lsof +L1 2>/dev/null || true; } | grep -oE '/\S*slurm\S*\.log\S*' | sort -u || true`
+	equal(t, "a log deleted on purpose", l.Run("exec 3>/var/log/slurm-decoy.log; rm /var/log/slurm-decoy.log; "+deletedLogs), "/var/log/slurm-decoy.log")
 	for range 3 {
 		equal(t, "logrotate's complaints", l.Run("logrotate --force /etc/logrotate.conf 2>&1"), "")
-		equal(t, "deleted logs still open", l.Run("lsof +L1 2>/dev/null | grep -E 'slurm.*\\.log' || true"), "")
+		equal(t, "deleted logs still open", l.Run(deletedLogs), "")
 		runsJobs(l)
 		l.Run("sacctmgr -i reconfigure") // slurmdbd is otherwise silent
 		for log := range owners {
@@ -66,6 +68,12 @@ func TestRotationLeavesOtherRulesAlone(t *testing.T) {
 		l := l.In(t)
 		l.WriteFile("/etc/logrotate.d/site", "/var/log/slurmc*.log {\n  weekly\n  copytruncate\n}\n")
 		contains(t, l.MustUpdate(settings), "/var/log/slurmctld.log keeps the rule that it already has")
+		l.Run("logrotate --force /etc/logrotate.conf")
+	})
+	t.Run("nor is one in logrotate.conf itself", func(t *testing.T) {
+		l := l.In(t)
+		l.Run(`printf '/var/log/slurmdbd.log {\n  weekly\n  copytruncate\n}\n' >>/etc/logrotate.conf`)
+		contains(t, l.MustUpdate(settings), "/var/log/slurmdbd.log keeps the rule that it already has")
 		l.Run("logrotate --force /etc/logrotate.conf")
 	})
 	t.Run("nor is one for a log that is yet to be written", func(t *testing.T) {
