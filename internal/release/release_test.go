@@ -161,6 +161,22 @@ func TestRetention(t *testing.T) {
 	}
 }
 
+func TestForeverIsToldFromAnAdoptedDefault(t *testing.T) {
+	const followJobs = "PurgeResvAfter PurgeSuspendAfter PurgeTXNAfter PurgeUsageAfter"
+	for adopted, want := range map[bool][2]string{
+		false: {"PurgeJobAfter " + followJobs, ""},
+		true:  {"PurgeJobAfter", "PurgeEventAfter " + followJobs},
+	} {
+		s := settings.Default()
+		s.Clusters[0].Adopted = adopted
+		s.Clusters[0].Retention = settings.Retention{Jobs: settings.Forever, Steps: "90days"}
+		values := variables(t, bundled(t, s, "clusters/hpc.env"))
+		if got := [2]string{values["PCACCT_KEPT_FOREVER"], values["PCACCT_LEFT_ALONE"]}; got != want {
+			t.Errorf("adopted %t: kept forever and left alone are %q, want %q", adopted, got, want)
+		}
+	}
+}
+
 func TestValuesStayText(t *testing.T) {
 	for _, text := range []string{"it's", `"a" b`, "$(reboot)", "`reboot`", "a\nreboot", `\'`, "'; reboot; '", "${Token[TOKEN.12]}"} {
 		s := settings.Default()

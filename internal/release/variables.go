@@ -35,33 +35,43 @@ func headNodeVariables(c settings.Cluster) string {
 	return assignment("PCACCT_SCALING", string(cmp.Or(c.Scaling, settings.AllOrNothing))) +
 		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.Name)) +
 		assignment("PCACCT_JOB_COMPLETIONS_FILE", JobCompletionsFile) +
-		assignment("PCACCT_RETENTION", retentionLines(c.EffectiveRetention()))
+		retentionVariables(c)
 }
 
-// retentionLines returns the lines of slurmdbd.conf that archive and purge each kind of record.
-func retentionLines(r settings.Retention) string {
+// retentionVariables sorts the kinds of record into three: the lines of slurmdbd.conf for those
+// with a period, and the purge keys of those kept forever on request and of those that an adopted
+// cluster's settings do not mention.
+func retentionVariables(c settings.Cluster) string {
+	written, r := c.Retention, c.EffectiveRetention()
 	archive := "yes"
 	if r.PurgeWithoutArchive {
 		archive = "no"
 	}
-	var lines []string
+	var lines, keptForever, leftAlone []string
 	for _, kind := range []struct {
 		archiveKey, purgeKey string
-		period               settings.Period
+		written, period      settings.Period
 	}{
-		{"ArchiveEvents", "PurgeEventAfter", r.Events},
-		{"ArchiveJobs", "PurgeJobAfter", r.Jobs},
-		{"ArchiveResvs", "PurgeResvAfter", r.Reservations},
-		{"ArchiveSteps", "PurgeStepAfter", r.Steps},
-		{"ArchiveSuspend", "PurgeSuspendAfter", r.Suspensions},
-		{"ArchiveTXN", "PurgeTXNAfter", r.Transactions},
-		{"ArchiveUsage", "PurgeUsageAfter", r.Usage},
+		{"ArchiveEvents", "PurgeEventAfter", written.Events, r.Events},
+		{"ArchiveJobs", "PurgeJobAfter", written.Jobs, r.Jobs},
+		{"ArchiveResvs", "PurgeResvAfter", written.Reservations, r.Reservations},
+		{"ArchiveSteps", "PurgeStepAfter", written.Steps, r.Steps},
+		{"ArchiveSuspend", "PurgeSuspendAfter", written.Suspensions, r.Suspensions},
+		{"ArchiveTXN", "PurgeTXNAfter", written.Transactions, r.Transactions},
+		{"ArchiveUsage", "PurgeUsageAfter", written.Usage, r.Usage},
 	} {
-		if kind.period != settings.Forever {
+		switch {
+		case kind.period != settings.Forever:
 			lines = append(lines, kind.archiveKey+"="+archive, kind.purgeKey+"="+string(kind.period))
+		case c.Adopted && kind.written == "":
+			leftAlone = append(leftAlone, kind.purgeKey)
+		default:
+			keptForever = append(keptForever, kind.purgeKey)
 		}
 	}
-	return strings.Join(lines, "\n")
+	return assignment("PCACCT_RETENTION", strings.Join(lines, "\n")) +
+		assignment("PCACCT_KEPT_FOREVER", strings.Join(keptForever, " ")) +
+		assignment("PCACCT_LEFT_ALONE", strings.Join(leftAlone, " "))
 }
 
 // assignment sets a shell variable. It always uses single quotes, which keep any value text and

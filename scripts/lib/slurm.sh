@@ -7,16 +7,18 @@ readonly SLURMDBD_CONF_FILE=$SLURM_ETC/slurmdbd.conf
 readonly ARCHIVE_DIR=/var/spool/slurm/archive
 
 # conf_lines FILE prints a Slurm configuration with its includes in place, and without comments.
-conf_lines() {
+conf_lines() { [[ ! -f $1 ]] || expand_conf "${1%/*}" <"$1"; }
+
+# expand_conf FOLDER is conf_lines for the text on stdin, whose includes are relative to the folder.
+expand_conf() {
 	local word rest
-	[[ -f $1 ]] || return 0
-	sed -E 's/(^|[^\\])#.*/\1/; s/\r$//' "$1" | while read -r word rest || [[ -n $word ]]; do
+	sed -E 's/(^|[^\\])#.*/\1/; s/\r$//' | while read -r word rest || [[ -n $word ]]; do
 		if [[ ${word,,} != include ]]; then
 			printf '%s %s\n' "$word" "$rest"
 		elif [[ $rest == /* ]]; then
 			conf_lines "$rest"
 		else
-			conf_lines "${1%/*}/$rest"
+			conf_lines "$1/$rest"
 		fi
 	done
 }

@@ -13,6 +13,7 @@ func TestAdoption(t *testing.T) {
 	t.Parallel()
 	const (
 		keepAll  = "clusters: [{name: Physics, adopted: true}]"
+		forever  = "clusters: [{name: Physics, adopted: true, retention: {jobs: forever}}]"
 		purge    = "clusters: [{name: Physics, adopted: true, retention: {jobs: 24 months, steps: 6 months}}]"
 		headNode = "HeadNode: {InstanceType: m6i.large, Networking: {SubnetId: subnet-00000000000000000}}\n"
 	)
@@ -24,12 +25,24 @@ func TestAdoption(t *testing.T) {
 	t.Run("with nothing to purge, slurmdbd is left alone", func(t *testing.T) {
 		l := l.In(t)
 		pid := l.Run("pgrep -x slurmdbd")
-		l.MustUpdate(keepAll)
+		contains(t, l.MustUpdate(keepAll), "warning: PurgeJobAfter=48months in /opt/slurm/etc/slurmdbd.conf goes on deleting")
 		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
 		equal(t, "slurmdbd's pid", l.Run("pgrep -x slurmdbd"), pid)
+		l.Run(`test ! -e "$1"`, archiveDir)
+		succeeds(t, l.RunTimer("upload-archives"))
 		id := l.As("ec2-user").Submit("--gres=gpu:1", "--wrap=true")
 		l.AwaitJob(id, "COMPLETED")
 		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1")
+	})
+	t.Run("forever is refused while a line of the user's purges", func(t *testing.T) {
+		l := l.In(t)
+		failsWith(t, l.Update(forever), "keeps records forever that PurgeJobAfter=48months")
+
+		defer l.WriteFile("/opt/slurm/etc/slurmdbd.conf", own)
+		l.Run("cd /opt/slurm/etc; sed -i 's/^PurgeJobAfter.*/Include site.conf/' slurmdbd.conf; echo 'purgejobafter = 3' >site.conf")
+		failsWith(t, l.RunHook(lab.OnNodeUpdated), "keeps records forever that PurgeJobAfter=3")
+		l.Run("sed -i 's/^/#/' /opt/slurm/etc/site.conf")
+		succeeds(t, l.RunHook(lab.OnNodeUpdated))
 	})
 	t.Run("the settings outrank the user's line until they are withdrawn", func(t *testing.T) {
 		l := l.In(t)

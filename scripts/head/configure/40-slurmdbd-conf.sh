@@ -26,6 +26,9 @@ slurmdbd_text() {
 	[[ -z $1 ]] || echo "include $our_name"
 }
 
+# own_value KEY prints what the configuration says without our lines.
+own_value() { slurmdbd_text "" | expand_conf "$SLURM_ETC" | last_value "$1"; }
+
 # is_applied LINES
 is_applied() {
 	[[ ! -e $working_lines && $(current_lines) == "$1" && $(<"$SLURMDBD_CONF_FILE") == "$(slurmdbd_text "$1")" ]] &&
@@ -51,17 +54,34 @@ check() {
 	local complaint
 	complaint=$(SLURM_CONF=$1/slurm.conf timeout 20 slurmdbd -V 2>&1) ||
 		fail "slurmdbd rejects the new configuration, so nothing was changed: ${complaint//"$1"/$SLURM_ETC}"
-	[[ -z $PCACCT_RETENTION || -z $(conf_value "$1/slurmdbd.conf" ArchiveScript) ]] ||
+}
+
+# check_own_lines looks for the user's lines that none of ours can outrank: slurmdbd has no way to
+# say "never purge" or "no script".
+check_own_lines() {
+	local key period
+	for key in $PCACCT_KEPT_FOREVER; do
+		period=$(own_value "$key")
+		[[ -z $period ]] ||
+			fail "pcacct.yaml keeps records forever that $key=$period in $SLURMDBD_CONF_FILE deletes." \
+				"Remove that line and restart slurmdbd, or give retention a period."
+	done
+	for key in $PCACCT_LEFT_ALONE; do
+		period=$(own_value "$key")
+		[[ -z $period ]] ||
+			say "warning: $key=$period in $SLURMDBD_CONF_FILE goes on deleting records, since retention in pcacct.yaml has no period for them"
+	done
+	[[ -z $PCACCT_RETENTION || -z $(own_value ArchiveScript) ]] ||
 		fail "$SLURMDBD_CONF_FILE sets ArchiveScript, which slurmdbd runs in place of archiving. Remove that line."
 }
 
 # hours_in PERIOD, where nothing means for ever and a bare number means months.
 hours_in() {
-	local count=${1%%[!0-9]*} unit=${1##*[0-9]}
-	case ${count:+period}${unit,,} in
-	periodh*) echo $((10#$count)) ;;
-	periodd*) echo $((10#$count * 24)) ;;
-	period*) echo $((10#$count * 730)) ;;
+	local count=${1%%[!0-9]*}
+	case ${1,,} in
+	"$count"h*) echo $((10#$count)) ;;
+	"$count"d*) echo $((10#$count * 24)) ;;
+	[0-9]*) echo $((10#$count * 730)) ;;
 	*) echo $((1 << 40)) ;;
 	esac
 }
@@ -71,7 +91,7 @@ warn_of_effects() {
 	local key value before
 	while IFS='=' read -r key value; do
 		[[ -n $key ]] || continue
-		[[ -z $(slurmdbd_text "" | sed 's/#.*//' | last_value "$key") ]] ||
+		[[ -z $(own_value "$key") ]] ||
 			say "warning: $key in $SLURMDBD_CONF_FILE gives way to $value, from pcacct.yaml"
 		[[ $PCACCT_EVENT == updated && $key == Purge* ]] || continue
 		before=$(conf_value "$SLURMDBD_CONF_FILE" "$key")
@@ -115,8 +135,14 @@ if ! runs_slurmdbd; then
 	exit 0
 fi
 
-make_directory "$ARCHIVE_DIR" slurm 700
-runuser -u slurm -- test -w "$ARCHIVE_DIR" || fail "the user slurm cannot write in $ARCHIVE_DIR, so slurmdbd could not archive. Check its mount and its parents."
+check_own_lines
+
+# Not made without retention: a purge of the user's that fails for want of this folder would begin.
+if [[ -n $PCACCT_RETENTION ]]; then
+	make_directory "$ARCHIVE_DIR" slurm 700
+	runuser -u slurm -- test -w "$ARCHIVE_DIR" ||
+		fail "the user slurm cannot write in $ARCHIVE_DIR, so slurmdbd could not archive. Check its mount and its parents."
+fi
 
 # Named after its content, so that a new bundle is a change of our lines and can be undone like one.
 ca_file=

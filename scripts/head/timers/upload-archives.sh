@@ -20,7 +20,7 @@ store_tables() {
 		store_table tres.psv tres withdeleted format=ID,Type,Name
 }
 
-folder=$(readlink -f "$ARCHIVE_DIR")
+folder=$(readlink -m "$ARCHIVE_DIR")
 closed=()
 for file in "$folder"/*_archive_*; do
 	[[ ! -f $file || -L $file ]] || is_open "$file" || closed+=("$file")
