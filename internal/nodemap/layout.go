@@ -5,6 +5,7 @@ package nodemap
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -35,8 +36,16 @@ type Group struct {
 	MemoryMiB int64 `json:"memory_mib"`
 }
 
-// FromClusterFile reads the layout that a ParallelCluster file describes.
-func FromClusterFile(name string, data []byte, s *settings.Settings) (Layout, error) {
+// ReadClusterFile reads the layout that a ParallelCluster file describes.
+func ReadClusterFile(path string, s *settings.Settings) (Layout, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Layout{}, fmt.Errorf("cannot read the cluster file: %w", err)
+	}
+	return fromClusterFile(path, data, s)
+}
+
+func fromClusterFile(name string, data []byte, s *settings.Settings) (Layout, error) {
 	root, err := yamldoc.Parse(name, data)
 	if err != nil {
 		return Layout{}, err

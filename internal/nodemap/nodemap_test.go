@@ -1,12 +1,14 @@
 package nodemap
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"pcluster-accounting/internal/store"
 	"pcluster-accounting/settings"
 )
 
@@ -26,7 +28,7 @@ const clusterFile = `Scheduling:
 
 func layout(t *testing.T, text string, day int) Layout {
 	t.Helper()
-	l, err := FromClusterFile("cluster.yaml", []byte(text), settings.Default())
+	l, err := fromClusterFile("cluster.yaml", []byte(text), settings.Default())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,5 +79,17 @@ func TestATypeCanBeDeclaredAfterwards(t *testing.T) {
 	groups := layout(t, clusterFile, 1).Groups
 	if recorded, late := groups[0].Measured(s), groups[3].Measured(s); recorded.CPUs != 48 || late.CPUs != 2 || late.MemoryMiB != 7782 {
 		t.Error(recorded, late)
+	}
+}
+
+func TestOnlyAChangeIsRecordedAndASuccessorInheritsIt(t *testing.T) {
+	old, successor := store.Folder(t.TempDir()), store.Folder(t.TempDir())
+	first, second, third := layout(t, clusterFile, 1), layout(t, strings.ReplaceAll(clusterFile, "g5.12", "g6.12"), 10), layout(t, clusterFile, 20)
+	err := errors.Join(Record(t.Context(), old, first), Record(t.Context(), old, layout(t, clusterFile, 5)), Record(t.Context(), old, second),
+		Record(t.Context(), successor, third), Copy(t.Context(), old, successor))
+	history, loadErr := Load(t.Context(), successor)
+	files, _ := successor.List(t.Context())
+	if diff := cmp.Diff(History{first, second, third}, history); diff != "" || err != nil || loadErr != nil || len(files) != 3 {
+		t.Error(diff, err, loadErr, files)
 	}
 }

@@ -1,0 +1,48 @@
+package closed
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"pcluster-accounting/internal/usage"
+)
+
+// gaps describes the parts of a period for which a cluster's runs are missing. A cluster is taken
+// to exist from its first closed month until its final one.
+func (a *Archive) gaps(p usage.Period) []string {
+	var gaps []string
+	note := func(whose string, from, to time.Time) {
+		if gap := p.Span().Within(usage.Span{From: from.Unix(), To: to.Unix()}); gap.From < gap.To {
+			missing := usage.Period{Start: time.Unix(gap.From, 0), End: time.Unix(gap.To, 0), Zone: p.Zone}
+			gaps = append(gaps, fmt.Sprintf("no closed month%s covers %s", whose, missing))
+		}
+	}
+	p = a.extent(p)
+	whole, last := a.extent(usage.Period{}), p.Start
+	note("", p.Start, whole.Start)
+	for _, cluster := range slices.Sorted(maps.Keys(a.clusters)) {
+		months := a.clusters[cluster]
+		next := p.End
+		if months[0].Final {
+			next = months[0].End
+		}
+		last = later(last, next)
+		for _, m := range months {
+			if !m.Final {
+				note(" of "+cluster, m.End, next)
+			}
+			next = m.Start
+		}
+	}
+	note("", last, p.End)
+	return gaps
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

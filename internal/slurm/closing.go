@@ -1,0 +1,26 @@
+package slurm
+
+import (
+	"context"
+	"time"
+)
+
+// HasJobs reports whether the database holds any job of a period.
+func (c Client) HasJobs(ctx context.Context, start, end time.Time) (bool, error) {
+	c.Timeout = max(c.Timeout, 10*time.Minute) // the first month that has any may have a great many
+	text, err := c.run(ctx, "sacct", "--local", "--allusers", "--allocations", "--duplicates", "--noheader", "--format=JobIDRaw",
+		"--starttime="+start.UTC().Format(clockLayout), "--endtime="+end.UTC().Format(clockLayout))
+	return text != "", err
+}
+
+// SeesAllJobs returns an error if sacct would hide some users' jobs, or if records are still on their way to the database.
+func (c Client) SeesAllJobs(ctx context.Context) error {
+	database, err := c.DatabaseConfig(ctx)
+	if err == nil {
+		err = c.MaySee(ctx, database, "jobs")
+	}
+	if err == nil {
+		err = c.awaitDelivery(ctx)
+	}
+	return err
+}
