@@ -21,6 +21,9 @@ type Billing struct {
 	// Spread is how the part of a bill that no job accounts for is divided among the accounts:
 	// by-charge (the default), in proportion to what their jobs cost, or evenly.
 	Spread string `json:"spread,omitempty"`
+	// NoAthenaTable leaves the Glue database and its table of closed months out of the stack,
+	// for an account in which Lake Formation does not let the deployment create them.
+	NoAthenaTable bool `json:"no_athena_table,omitempty"`
 }
 
 // The rules for spreading the remainder of a bill.
@@ -41,7 +44,7 @@ func (b Billing) Location() *time.Location {
 	return zone
 }
 
-var currencyPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+var currencyPattern = regexp.MustCompile(`^[A-Z][A-Z][A-Z]$`)
 
 func (b Billing) validate(v validator) {
 	v.match("currency", b.EffectiveCurrency(), currencyPattern, "a code of three capital letters, such as EUR")
@@ -53,3 +56,6 @@ func (b Billing) validate(v validator) {
 	}
 	b.validateRates(v)
 }
+
+// PurgesOpenMonths reports whether the cluster keeps jobs so briefly that one may be purged before its month is over.
+func (c Cluster) PurgesOpenMonths() bool { return c.EffectiveRetention().Jobs.mayEndBefore("3months") }

@@ -21,6 +21,7 @@ func TestBillingMistakes(t *testing.T) {
 		rates("from: 2026-01-01"):                                             "hourly is missing",
 		rates(`hourly: "0,17"`):                                               `pcacct.yaml:3:41: hourly is "0,17"`,
 		rates("hourly: $0.17"):                                                "no sign, symbol or comma",
+		rates("hourly: 0.1234567890123"):                                      "too many digits",
 		rates("hourly: -1"):                                                   "no sign",
 		rates("hourly: 1e3"):                                                  `hourly is "1e3"`,
 		rates("hourly: 1, purchase: SPOT"):                                    "spot",

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -32,11 +33,15 @@ const (
 // Amount is a sum of money as it was written, so that no digit is lost.
 type Amount string
 
-var amountPattern = regexp.MustCompile(`^([0-9]{1,15}(\.[0-9]{1,12})?|\.[0-9]{1,12})$`)
+var amountPattern = regexp.MustCompile(`^[0-9]*\.?[0-9]+$`)
+
+// The most digits that an amount has before and after its point.
+const maxWholeDigits, maxDecimals = 15, 12
 
 // Rat returns the amount's exact value, or nil unless it is plain digits with at most one point.
 func (a Amount) Rat() *big.Rat {
-	if !amountPattern.MatchString(string(a)) {
+	whole, decimals, _ := strings.Cut(string(a), ".")
+	if !amountPattern.MatchString(string(a)) || len(whole) > maxWholeDigits || len(decimals) > maxDecimals {
 		return nil
 	}
 	value, _ := new(big.Rat).SetString(string(a))
@@ -86,6 +91,9 @@ func (r Rate) validate(v validator) {
 		v.oneOf("purchase", r.Purchase, OnDemand, Spot, CapacityBlock)
 	}
 	v.match("hourly", string(r.Hourly), amountPattern, "digits with a point for decimals, such as 0.357, with no sign, symbol or comma")
+	if amountPattern.MatchString(string(r.Hourly)) && r.Hourly.Rat() == nil {
+		v.errorf("hourly", "hourly has too many digits; keep at most %d before the point and %d after it", maxWholeDigits, maxDecimals)
+	}
 	fromIsDay, beforeIsDay := v.day("from", r.From), v.day("before", r.Before)
 	if fromIsDay && beforeIsDay && r.Before <= r.From {
 		v.errorf("before", "the rate holds from %s and before %s, which is never; make before a later day", r.From, r.Before)

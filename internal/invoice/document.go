@@ -1,0 +1,209 @@
+package invoice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
+	"pcluster-accounting/internal/trust"
+	"pcluster-accounting/internal/usage"
+	"pcluster-accounting/settings"
+)
+
+const noAccount = "(no account)"
+
+// Document lays the statement out for people and spreadsheets.
+func (s *Statement) Document() present.Document {
+	d := present.Document{
+		Title:    "Invoice",
+		Subtitle: fmt.Sprintf("%s (%s), in %s", s.invoice.Period, s.Timezone, s.Currency),
+		Figures:  s.headline(),
+		Sections: []present.Section{s.table(s.By, s.Rows)},
+		Verdict:  s.judge(),
+	}
+	d.Sections[0].Note = s.explanation()
+	if s.Account != nil {
+		d.Title += " for " + cmp.Or(*s.Account, noAccount)
+	}
+	if s.Account != nil && s.By == ByJob {
+		d.Sections = append(d.Sections, s.table(ByUser, s.invoice.rows(ByUser, []*Line{s.whole})))
+	}
+	if len(s.Rates) > 0 {
+		d.Sections = append(d.Sections, s.ratesSection())
+	}
+	if len(s.Unpriced) > 0 {
+		d.Sections = append(d.Sections, s.unpricedSection())
+	}
+	return d
+}
+
+func (s *Statement) headline() []present.Figure {
+	figures := []present.Figure{{Label: "Total, " + string(s.Currency), Value: money(s.Totals.Total, "unpriced")}}
+	if s.Spread != "" {
+		figures = append(figures,
+			present.Figure{Label: "Charge for jobs", Value: money(s.Totals.Charge, "unpriced")},
+			present.Figure{Label: "Remainder", Value: money(s.Totals.Remainder, "")})
+	}
+	return append(figures,
+		present.Figure{Label: "Node hours", Value: hours(s.Totals.NodeHours)},
+		present.Figure{Label: "Runs", Value: present.Count(s.Totals.Runs)})
+}
+
+// explanation states the rules behind the figures.
+func (s *Statement) explanation() string {
+	text := "A job pays for its share of each node: the largest of its shares of CPUs, GPUs and, where it is scheduled, memory."
+	if s.invoice.undated {
+		text += " One cluster file is taken to hold for the whole period."
+	}
+	if s.whole.Waived > 0 {
+		text += fmt.Sprintf(" Runs lost to node failures, worth %s, are not charged.", s.Totals.Waived)
+	}
+	rule := map[string]string{settings.SpreadByCharge: "in proportion to their charges", settings.SpreadEvenly: "evenly"}[s.Spread]
+	switch {
+	case s.Spread == "":
+		return text + " Boot and idle time, the head node and the database are not included."
+	case s.invoice.Remainder < 0:
+		return text + " The bill is lower than the charges, and the difference is credited to the accounts " + rule + "."
+	default:
+		return text + " The remainder of the bill (boot and idle time, the head node, the database) is spread over the accounts " + rule + "."
+	}
+}
+
+// column is a column of the main table, with the cell that a row has in it.
+type column struct {
+	present.Column
+	cell func(Row) present.Cell
+}
+
+func (s *Statement) table(by Detail, rows []Row) present.Section {
+	names := s.nameColumns(by)
+	section := present.Section{Title: "By " + string(by), Rows: make([][]present.Cell, len(rows))}
+	for i, c := range slices.Concat(names, s.figureColumns(by)) {
+		section.Columns = append(section.Columns, c.Column)
+		for r, row := range rows {
+			section.Rows[r] = append(section.Rows[r], c.cell(row))
+		}
+		total := present.Text("")
+		if i >= len(names) {
+			total = c.cell(Row{Figures: s.Totals})
+		}
+		section.Total = append(section.Total, total)
+	}
+	section.Total[slices.IndexFunc(names, func(c column) bool { return c.Title != "" })] = present.Text("Total")
+	return section
+}
+
+func (s *Statement) nameColumns(by Detail) []column {
+	job := func(title, key string, text func(JobRow) string) column {
+		return column{present.Column{Title: title, Key: key}, func(r Row) present.Cell {
+			if r.JobRow == nil {
+				return present.Absent("-")
+			}
+			return present.Text(text(*r.JobRow))
+		}}
+	}
+	columns := []column{
+		{present.Column{Title: titleIf(s.Account == nil || by == ByAccount, "Account"), Key: "account"}, func(r Row) present.Cell { return name(r.Account, noAccount) }},
+		{present.Column{Title: "User", Key: "user"}, func(r Row) present.Cell { return name(*r.User, "(no user)") }},
+		job("", "cluster", func(j JobRow) string { return j.Cluster }),
+		job("Job", "job", func(j JobRow) string { return j.Job }),
+		job("Start", "", func(j JobRow) string { return j.Start.Format("2006-01-02 15:04") }),
+		job("", "start", func(j JobRow) string { return j.Start.Format(time.RFC3339) }),
+		job("State", "state", func(j JobRow) string { return j.State }),
+		job("", "nodes", func(j JobRow) string { return j.Nodes }),
+	}
+	return columns[:map[Detail]int{ByAccount: 1, ByUser: 2, ByJob: len(columns)}[by]]
+}
+
+// figureColumns gives a spreadsheet every column, and people only those that say something.
+func (s *Statement) figureColumns(by Detail) []column {
+	number := func(title, key string, cell func(Row) present.Cell) column {
+		return column{present.Column{Title: title, Key: key, Numeric: true}, cell}
+	}
+	billed := s.Spread != ""
+	return []column{
+		number(titleIf(by != ByJob, "Runs"), "runs", func(r Row) present.Cell { return present.Count(r.Runs) }),
+		number("Node hours", "node_hours", func(r Row) present.Cell { return hours(r.NodeHours) }),
+		number("Charge", "charge", func(r Row) present.Cell { return money(r.Charge, "unpriced") }),
+		number(titleIf(billed, "Remainder"), "remainder", func(r Row) present.Cell { return money(r.Remainder, "") }),
+		number(titleIf(billed, "Total"), "total", func(r Row) present.Cell { return money(r.Total, "") }),
+		{present.Column{Key: "currency"}, func(Row) present.Cell { return present.Text(string(s.Currency)) }},
+		number(titleIf(s.whole.Waived > 0, "Not charged"), "waived", func(r Row) present.Cell { return present.Decimal(r.Waived) }),
+		number(titleIf(len(s.Unpriced) > 0, "Unpriced CPU hours"), "unpriced_cpu_seconds", func(r Row) present.Cell { return present.Hours(r.UnpricedCPUSeconds) }),
+		{present.Column{Title: titleIf(s.Totals.Basis != "exact", "Basis"), Key: "basis"}, func(r Row) present.Cell { return present.Text(r.Basis) }},
+	}
+}
+
+func (s *Statement) ratesSection() present.Section {
+	section := present.Section{Title: "By instance type", Columns: []present.Column{
+		{Title: "Instance type"}, {Title: "Purchase"}, {Title: "Node hours", Numeric: true}, {Title: "Hourly rate", Numeric: true}, {Title: "Charge", Numeric: true},
+	}}
+	for _, r := range s.Rates {
+		section.Rows = append(section.Rows, []present.Cell{
+			present.Text(r.InstanceType), present.Text(r.Purchase), hours(r.NodeHours), present.Decimal(r.Hourly), present.Decimal(r.Charge),
+		})
+	}
+	return section
+}
+
+func (s *Statement) unpricedSection() present.Section {
+	section := present.Section{
+		Title: "Unpriced usage", Note: "This usage was not free, but it is in no charge.",
+		Columns: []present.Column{{Title: "Account"}, {Title: "CPU hours", Numeric: true}, {Title: "Cause"}},
+	}
+	if s.Spread != "" {
+		section.Note += " Its cost is part of the remainder, which other accounts share."
+	}
+	for _, u := range s.Unpriced {
+		section.Rows = append(section.Rows, []present.Cell{name(u.Account, noAccount), present.Hours(u.CPUSeconds), present.Text(u.Cause)})
+	}
+	return section
+}
+
+// judge adds what is doubtful about the prices to the verdict on the usage.
+func (s *Statement) judge() present.Verdict {
+	prices := check.Report{Checks: slices.Clone(s.verdict.Checks)}
+	if len(s.Unpriced) > 0 {
+		prices.Add("unpriced", check.Resultf(check.Warn, "%s CPU hours have no price", present.Hours(s.Totals.UnpricedCPUSeconds).Text))
+	}
+	for _, reason := range s.Estimates {
+		prices.Add("estimate", check.Resultf(check.Warn, "%s", reason))
+	}
+	level := s.verdict.Level
+	if level == usage.Exact.String() && s.Totals.Basis != "exact" {
+		level = "caution"
+	}
+	return trust.Verdict{Level: level, Checks: prices.Checks}.Present()
+}
+
+func titleIf(shown bool, title string) string {
+	if shown {
+		return title
+	}
+	return ""
+}
+
+func name(text, absent string) present.Cell {
+	if text == "" {
+		return present.Absent(absent)
+	}
+	return present.Text(text)
+}
+
+func money(sum *string, absent string) present.Cell {
+	if sum == nil {
+		return present.Absent(absent)
+	}
+	return present.Decimal(*sum)
+}
+
+// hours gives people two decimals, enough to check a charge against its rate.
+func hours(value float64) present.Cell {
+	cell := present.Decimal(strconv.FormatFloat(value, 'f', -1, 64))
+	cell.Text = present.Decimal(strconv.FormatFloat(value, 'f', 2, 64)).Text
+	return cell
+}
