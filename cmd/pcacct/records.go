@@ -18,7 +18,7 @@ import (
 type recordFlags struct {
 	start, end, month, timezone string
 
-	files                 []string
+	files, closed         []string
 	columns, fileTimezone string
 }
 
@@ -31,6 +31,8 @@ func (f *recordFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.files, "sacct", nil, "read a saved `file` rather than the cluster: sacct's output, a jobcomp file or slurmctld.log; - is standard input; may be repeated")
 	flags.StringVar(&f.columns, "columns", "", "the `names` of the columns of a file that has no header, as given to sacct --format")
 	flags.StringVar(&f.fileTimezone, "sacct-timezone", "UTC", "the `zone` of the machine on which the files were written")
+	flags.StringArrayVar(&f.closed, "closed", nil, "read the closed months in a `folder`, or at s3://BUCKET/PREFIX, rather than the cluster; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("closed", "sacct")
 	cmd.MarkFlagsMutuallyExclusive("month", "start")
 	cmd.MarkFlagsMutuallyExclusive("month", "end")
 }
@@ -47,6 +49,13 @@ func (f *recordFlags) open(cmd *cobra.Command, billing *time.Location) (source.S
 	}
 	if f.columns != "" || cmd.Flags().Changed("sacct-timezone") {
 		return nil, period, errors.New("--columns and --sacct-timezone describe a saved file; name it with --sacct")
+	}
+	if len(f.closed) > 0 {
+		archive, err := openArchive(cmd.Context(), f.closed)
+		if err != nil {
+			return nil, period, err
+		}
+		return archive, archive.Extent(period), nil
 	}
 	period, err = closeEdges(period, time.Now())
 	return source.Live{Progress: progress(cmd)}, period, err

@@ -26,6 +26,9 @@ func newRootCommand() *cobra.Command {
 		newRenderCommand(),
 		newPreflightCommand(),
 		newReportCommand(),
+		newInvoiceCommand(),
+		newCloseCommand(),
+		newRecordNodesCommand(),
 	)
 	return root
 }

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/closed"
+	"pcluster-accounting/internal/invoice"
+	"pcluster-accounting/internal/nodemap"
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/project"
+	"pcluster-accounting/internal/source"
+	"pcluster-accounting/internal/store"
+	"pcluster-accounting/internal/usage"
+	"pcluster-accounting/settings"
+)
+
+type invoiceFlags struct {
+	records                            recordFlags
+	output                             outputFlags
+	settings, by, bill, account, pages string
+	clusterFiles                       []string
+}
+
+func newInvoiceCommand() *cobra.Command {
+	var f invoiceFlags
+	cmd := &cobra.Command{
+		Use:   "invoice",
+		Short: "Charge each account for its share of the nodes, adding up to the bill",
+		Long: `Prices each job's share of its nodes at the rates under billing in the settings. Given the bill's total, it
+spreads the remainder so that the lines add up to it. It exits with 1 if any usage has no price.`,
+		Example: `  pcacct invoice --month last --bill 18250.40
+  pcacct invoice --month 2026-09 --closed s3://BUCKET --bill 18250.40 --pages september
+  pcacct invoice --month 2026-09 --account physics --by job --format csv
+  pcacct invoice --sacct jobs.psv --cluster-file cluster.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	f.records.register(cmd)
+	f.output.register(cmd)
+	addSettingsFlag(cmd, &f.settings)
+	flags := cmd.Flags()
+	flags.StringVar(&f.by, "by", "", "a `line` for each account, user or job (default: account, and user within one account)")
+	flags.StringVar(&f.bill, "bill", "", "the `total` of the period's bill, which the lines then add up to")
+	flags.StringVar(&f.account, "account", "", "show only this `account`, and nothing of the others")
+	flags.StringVar(&f.pages, "pages", "", "also write an HTML page for each account, with only its own usage, into this `folder`")
+	flags.StringArrayVar(&f.clusterFiles, "cluster-file", nil, "take the nodes' types from this ParallelCluster `file`; for several clusters, repeat it as CLUSTER=FILE")
+	cmd.MarkFlagsMutuallyExclusive("account", "pages")
+	return cmd
+}
+
+func (f *invoiceFlags) run(cmd *cobra.Command) error {
+	if !slices.Contains([]invoice.Detail{"", invoice.ByAccount, invoice.ByUser, invoice.ByJob}, invoice.Detail(f.by)) {
+		return fmt.Errorf("--by is %q; it must be account, user or job", f.by)
+	}
+	v, err := f.compute(cmd)
+	if err != nil {
+		return err
+	}
+	statement, err := f.statement(cmd, v)
+	if err != nil {
+		return err
+	}
+	if err := f.output.write(cmd, statement.Document(), statement); err != nil {
+		return err
+	}
+	if f.pages != "" {
+		if err := v.WritePages(cmd.Context(), store.Folder(f.pages), f.detail(invoice.ByUser)); err != nil {
+			return err
+		}
+	}
+	return v.UnpricedError()
+}
+
+func (f *invoiceFlags) detail(fallback invoice.Detail) invoice.Detail {
+	return cmp.Or(invoice.Detail(f.by), fallback)
+}
+
+func (f *invoiceFlags) compute(cmd *cobra.Command) (*invoice.Invoice, error) {
+	s, err := project.LoadInstalled(f.settings)
+	if err != nil {
+		return nil, err
+	}
+	o := invoice.Options{Settings: s}
+	if cmd.Flags().Changed("bill") {
+		bill, err := invoice.Currency(s.Billing.EffectiveCurrency()).Parse(f.bill)
+		if err != nil {
+			return nil, fmt.Errorf("--bill: %w", err)
+		}
+		o.Bill = &bill
+	}
+	if f.detail("") == invoice.ByJob {
+		o.Itemize = func(account string) bool { return f.account == "" || account == f.account }
+	}
+	from, period, err := f.records.open(cmd, s.Billing.Location())
+	if err != nil {
+		return nil, err
+	}
+	if o.Nodes, err = f.nodes(cmd.Context(), from, period, s); err != nil {
+		return nil, err
+	}
+	o.Period = period
+	return invoice.Make(cmd.Context(), from, o)
+}
+
+func (f *invoiceFlags) statement(cmd *cobra.Command, v *invoice.Invoice) (*invoice.Statement, error) {
+	if !cmd.Flags().Changed("account") {
+		return v.Statement(f.detail(invoice.ByAccount)), nil
+	}
+	var names []string
+	for _, account := range v.Parts {
+		if account.Name == f.account {
+			return v.StatementFor(account, f.detail(invoice.ByUser)), nil
+		}
+		names = append(names, account.Name)
+	}
+	if names == nil {
+		return nil, errors.New("--account: no account ran a job in the period")
+	}
+	return nil, fmt.Errorf("--account: %q ran no job in the period; %s", f.account, problem.Choices(f.account, names))
+}
+
+// nodes finds each cluster's layouts: in a file that is named, else in the closed months, else on this head node.
+func (f *invoiceFlags) nodes(ctx context.Context, from source.Source, period usage.Period, s *settings.Settings) (func(string) nodemap.History, error) {
+	named, err := readClusterFiles(f.clusterFiles, s)
+	if err != nil {
+		return nil, err
+	}
+	archive, isArchive := from.(*closed.Archive)
+	var own nodemap.History
+	if !isArchive && named[""] == nil {
+		if own, err = nodemap.OfThisCluster(ctx, s); err != nil {
+			return nil, err
+		}
+		if len(own) == 0 && len(named) == 0 {
+			return nil, errors.New("it takes the cluster's configuration to tell the nodes' instance types; name its file with --cluster-file, or read closed months with --closed")
+		}
+	}
+	return func(cluster string) nodemap.History {
+		switch {
+		case named[cluster] != nil:
+			return named[cluster]
+		case named[""] != nil:
+			return named[""]
+		case isArchive:
+			return archive.Nodes(cluster, period)
+		case period.End.IsZero():
+			return own
+		default:
+			return own.Before(period.End) // as a closed month has it
+		}
+	}, nil
+}
+
+// readClusterFiles reads each [CLUSTER=]FILE as a layout that has always held.
+func readClusterFiles(args []string, s *settings.Settings) (map[string]nodemap.History, error) {
+	named := map[string]nodemap.History{}
+	for _, arg := range args {
+		cluster, path, found := strings.Cut(arg, "=")
+		if _, err := os.Stat(arg); err == nil || !found {
+			cluster, path = "", arg
+		}
+		if cluster = strings.ToLower(cluster); named[cluster] != nil {
+			return nil, errors.New("--cluster-file is given twice for one cluster; write each as CLUSTER=FILE")
+		}
+		layout, err := nodemap.ReadClusterFile(path, s)
+		if err != nil {
+			return nil, err
+		}
+		named[cluster] = nodemap.History{layout}
+	}
+	return named, nil
+}
