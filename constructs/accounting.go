@@ -49,6 +49,7 @@ func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Acco
 			return nil, err
 		}
 		a.letHeadNodesReadSecret(s)
+		a.addRunsTable(scope, s)
 		a.createDatabaseLast(scope)
 		a.addOutputs(scope, s)
 		for key, value := range s.Tags {

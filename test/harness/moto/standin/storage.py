@@ -37,5 +37,7 @@ def bucket_deployment(request: Request) -> Created:
 def install() -> None:
     register("AWS::S3::BucketPolicy", bucket_policy, repeat=True)
     register("Custom::CDKBucketDeployment", bucket_deployment, repeat=True)
+    register("AWS::Glue::Database", lambda request: Created(request.properties["DatabaseInput"]["Name"]))
+    register("AWS::Glue::Table", lambda request: Created(request.properties["TableInput"]["Name"]), repeat=True)
     # moto ignores a policy's conditions, so "deny unless TLS" would deny everything.
     FakeBucket.get_permission = lambda *_: PermissionResult.NEUTRAL
