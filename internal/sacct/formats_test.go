@@ -155,3 +155,9 @@ func TestLogsInEitherOrder(t *testing.T) {
 	_, err := tryRead(Options{Need: usage.FieldAccount}, older)
 	expectError(t, err, "slurmctld.log records no Account")
 }
+
+func TestTheManualGivesTheColumnsThatAreRead(t *testing.T) {
+	if !strings.Contains(load(t, "../../docs/reading-files.md"), "--format="+Columns+" ") {
+		t.Errorf("docs/reading-files.md should give --format=%s", Columns)
+	}
+}
