@@ -25,7 +25,7 @@ var jobcompColumns = []string{
 }
 
 func (s *source) readJobcomp(in io.Reader) error {
-	parser := newRowParser(newLayout(jobcompColumns, "|"), s.reader.options.Zone)
+	parser := newRowParser(newLayout(jobcompColumns, "|"), s.reader.options)
 	if err := s.describe("jobcomp", parser.blank.Lacks, usage.Estimate); err != nil {
 		return err
 	}

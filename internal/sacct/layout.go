@@ -183,7 +183,7 @@ func namedLayout(lines, names []string) (*layout, error) {
 
 // fit scores a layout by the lines that it can read, most of all by those that need no mending.
 func (l *layout) fit(lines []string) (score int) {
-	p := newRowParser(l, nil)
+	p := newRowParser(l, Options{})
 	var r row
 	for _, line := range lines {
 		switch {

@@ -30,6 +30,8 @@ type Options struct {
 	Zone *time.Location
 	// Need is what the caller cannot do without: a source that lacks any of it is refused.
 	Need usage.Fields
+	// Skip is what the caller will not look at, and may be left empty where that saves time.
+	Skip usage.Fields
 }
 
 // Reader reads any number of sources, and passes on each run once.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"pcluster-accounting/internal/usage"
 )
@@ -13,17 +12,19 @@ import (
 // row is one row of a table: a run of a job, or a step of one.
 type row struct {
 	usage.Run
-	step string // empty on a job's own row
+	step    string // empty on a job's own row
+	hasUser bool
 }
 
 // mayBeJob allows for a job's id that was saved as a decimal: sacct names no user on a step's row.
-func (r *row) mayBeJob() bool { return r.step == "" || r.step == "0" && r.User != "" }
+func (r *row) mayBeJob() bool { return r.step == "" || r.step == "0" && r.hasUser }
 
 // rowParser reads the rows of one table. Each goroutine needs its own.
 type rowParser struct {
 	*layout
 	blank usage.Run // what all rows share
 	clock *clock
+	skip  usage.Fields
 
 	labels, states, nodeLists *memo[string]
 	resources                 *memo[usage.Resources]
@@ -33,9 +34,9 @@ type rowParser struct {
 	err    error    // the first fault in that row
 }
 
-func newRowParser(l *layout, zone *time.Location) *rowParser {
+func newRowParser(l *layout, options Options) *rowParser {
 	p := &rowParser{
-		layout: l, blank: usage.Run{Lacks: l.lacks()}, clock: newClock(zone),
+		layout: l, blank: usage.Run{Lacks: l.lacks()}, clock: newClock(options.Zone), skip: options.Skip,
 		labels: newMemo(parseName), states: newMemo(parseState), nodeLists: newMemo(parseNodeList), resources: newMemo(parseTRES),
 	}
 	if !l.hasAny(elapsedRaw, elapsed, suspended) {
@@ -93,7 +94,9 @@ func (p *rowParser) parseFields(fields []string, r *row) error {
 	r.Run = p.blank
 	p.readID(r)
 	p.readUsed(r)
-	r.User = p.text(user, p.labels)
+	if r.hasUser = p.field(user) != ""; !p.skip.Has(usage.FieldUser) {
+		r.User = p.text(user, p.labels)
+	}
 	if !r.mayBeJob() {
 		return p.err
 	}
@@ -144,7 +147,6 @@ func (p *rowParser) readJob(r *row) {
 	r.Partition = p.text(partition, p.labels)
 	r.QOS = p.text(qos, p.labels)
 	r.State = p.text(state, p.states)
-	r.NodeList = p.text(nodeList, p.nodeLists)
 	if p.has(uid) {
 		r.Stub = p.count(uid) == 0 && p.field(uid) != ""
 	} else {
@@ -162,6 +164,9 @@ func (p *rowParser) readJob(r *row) {
 		r.Nodes = p.number(allocNodes, parseQuantity)
 	}
 	p.readTimes(r)
+	if !p.skip.Has(usage.FieldNodeList) || r.Elapsed == 0 { // then it tells whether the job started
+		r.NodeList = p.text(nodeList, p.nodeLists)
+	}
 }
 
 func (p *rowParser) readTimes(r *row) {

@@ -29,10 +29,12 @@ func (f *stepFolder) add(r *row) {
 // isStepZero recognises step 12.0 after a spreadsheet has made it the number 12.
 func (f *stepFolder) isStepZero(r *row) bool {
 	if f.named {
-		return r.User+r.Partition+r.QOS == "" && f.job.User+f.job.Partition+f.job.QOS != ""
+		return !r.hasOwner() && f.job.hasOwner()
 	}
 	return r.Cluster == f.job.Cluster && r.Start >= f.job.Start && r.Start < f.job.End && r.Submit != f.job.Submit
 }
+
+func (r *row) hasOwner() bool { return r.hasUser || r.Partition != "" || r.QOS != "" }
 
 func (f *stepFolder) flush() {
 	if f.open {

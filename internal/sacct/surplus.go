@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"pcluster-accounting/internal/usage"
 )
 
 var errAmbiguous = errors.New("the delimiter occurs within a value, and the row can be read in more than one way; " +
@@ -23,6 +25,8 @@ func (p *rowParser) parseSurplus(r *row) error {
 	if len(p.elastic) == 0 && strings.Join(p.pieces[len(p.names):], "") == "" {
 		return p.parseFields(p.pieces, r)
 	}
+	defer func(skip usage.Fields) { p.skip = skip }(p.skip)
+	p.skip = 0 // every column is evidence here
 	var reading row
 	var found, ambiguous bool
 	tries, fields := 0, make([]string, 0, len(p.names)+1)

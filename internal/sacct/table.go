@@ -36,7 +36,7 @@ func (s *source) readTable(in io.Reader, head string) error {
 	if missing := l.missing(); len(missing) > 0 {
 		return s.lacking(append(missing, (l.lacks() & options.Need).Columns()...))
 	}
-	newParser := func() *rowParser { return newRowParser(l, options.Zone) }
+	newParser := func() *rowParser { return newRowParser(l, options) }
 	t := &table{source: s, parser: newParser(), steps: stepFolder{source: s, named: l.hasAny(user, partition, qos)}}
 	if err := s.describe("sacct", l.lacks(), t.parser.blank.Precision); err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -124,6 +125,10 @@ func TestHoweverItWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(want, read(t, Options{}, text).runs); diff != "" {
+				t.Error(diff)
+			}
+			skipping := read(t, Options{Skip: usage.FieldUser | usage.FieldNodeList}, text)
+			if diff := cmp.Diff(want, skipping.runs, cmpopts.IgnoreFields(usage.Run{}, "User", "NodeList")); diff != "" {
 				t.Error(diff)
 			}
 		})
