@@ -37,6 +37,17 @@ func TestScalingFollowsUpdates(t *testing.T) {
 		l.MustUpdate("")
 		equal(t, "after an update", strategyLines(l), "scaling_strategy = all-or-nothing"+ownerAndMode)
 	})
+	t.Run("a layout that we do not know fails no cluster", func(t *testing.T) {
+		l := lab.Start(t, lab.Options{Base: lab.Base + "  ScalingStrategy: best-effort\n"})
+		for _, file := range []string{"/opt/parallelcluster/shared/cluster-config.yaml", lab.ResumeConf} {
+			l.Run(`mv "$1" /tmp/moved`, file)
+			r := l.RunHook(lab.OnNodeConfigured)
+			succeeds(t, r)
+			contains(t, r.Stdout, "warning: nodes are launched as ParallelCluster set it up")
+			l.Run(`mv /tmp/moved "$1"`, file)
+		}
+		equal(t, "the strategy", strategyLines(l), "scaling_strategy = best-effort"+ownerAndMode)
+	})
 }
 
 // Without the hook, 3.7 settles for one node, and later versions keep the strategy that they were created with.
