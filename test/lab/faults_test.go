@@ -74,6 +74,12 @@ func TestFailedUpdatesChangeNothing(t *testing.T) {
 			fails(t, l.In(t), "the user slurm cannot write in "+archiveDir)
 		})
 
+		t.Run("slurmdbd.conf cannot be read once the change has begun", func(t *testing.T) {
+			l.In(t).Feed("#!/bin/sh\ntest ! -e /var/lib/pcacct/slurmdbd-working.conf && exec /usr/bin/awk \"$@\"\n", "install /dev/stdin /usr/local/sbin/awk")
+			defer l.In(t).Run("rm /usr/local/sbin/awk")
+			fails(t, l.In(t), "cannot read /opt/slurm/etc/slurmdbd.conf")
+		})
+
 		runsJobs(l)
 		equal(t, "steps after the failures", dbdSetting(l, "PurgeStepAfter"), "6 months*")
 		succeeds(t, l.RunHook(lab.OnNodeUpdated))

@@ -22,7 +22,7 @@ our_text() { printf '%s\n' "# Written by pcacct from pcacct.yaml. Put your own l
 
 # slurmdbd_text LINES
 slurmdbd_text() {
-	awk -v ours="include $our_name" '$0 != ours' "$SLURMDBD_CONF_FILE"
+	awk -v ours="include $our_name" '$0 != ours' "$SLURMDBD_CONF_FILE" || return 1
 	[[ -z $1 ]] || echo "include $our_name"
 }
 
@@ -37,8 +37,10 @@ is_applied() {
 
 # write_lines LINES goes in the order that never leaves slurmdbd.conf including a missing file.
 write_lines() {
+	local text
+	text=$(slurmdbd_text "$1") || fail "cannot read $SLURMDBD_CONF_FILE, which is unchanged"
 	[[ -z $1 ]] || write_file "$our_file" slurm 600 "$(our_text "$1")"
-	write_file "$SLURMDBD_CONF_FILE" slurm 600 "$(slurmdbd_text "$1")"
+	write_file "$SLURMDBD_CONF_FILE" slurm 600 "$text"
 	[[ -n $1 ]] || remove_file "$our_file"
 }
 
