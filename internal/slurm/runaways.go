@@ -37,8 +37,12 @@ func (c Client) Runaways(ctx context.Context, controller Config) ([]Runaway, err
 	if suspects, err = c.forgotten(ctx, suspects); err != nil || len(suspects) == 0 {
 		return nil, err
 	}
-	if err := c.awaitDelivery(ctx); err != nil {
+	d, err := c.AwaitDiagnostics(ctx, func(d Diagnostics) bool { return d.DatabaseQueue == 0 })
+	if err != nil {
 		return nil, err
+	}
+	if d.DatabaseQueue > 0 {
+		return nil, fmt.Errorf("%w (%d of them), so a job that has ended looks like a runaway", ErrRecordsInFlight, d.DatabaseQueue)
 	}
 	open, err := c.openRuns(ctx)
 	if err != nil {
@@ -95,18 +99,4 @@ func (c Client) forgotten(ctx context.Context, runs []Runaway) ([]Runaway, error
 		submit, known := submitted[run.ID]
 		return known && !submit.After(run.Submit)
 	}), nil
-}
-
-// awaitDelivery waits a little for the controller's queue to empty, which on a sound cluster it often does.
-func (c Client) awaitDelivery(ctx context.Context) error {
-	for tries := 10; ; tries-- {
-		d, err := c.Diagnostics(ctx)
-		if err != nil || d.DatabaseQueue == 0 {
-			return err
-		}
-		if tries == 0 {
-			return fmt.Errorf("%w (%d of them), so a job that has ended looks like a runaway", ErrRecordsInFlight, d.DatabaseQueue)
-		}
-		time.Sleep(300 * time.Millisecond)
-	}
 }

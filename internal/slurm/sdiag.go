@@ -29,6 +29,18 @@ func (c Client) Diagnostics(ctx context.Context) (Diagnostics, error) {
 	return parseDiagnostics(text)
 }
 
+// AwaitDiagnostics runs sdiag for a few seconds, until its answer is as wanted, and returns the last
+// answer. On a sound cluster a queue is often not empty, but never for long.
+func (c Client) AwaitDiagnostics(ctx context.Context, wanted func(Diagnostics) bool) (Diagnostics, error) {
+	for tries := 6; ; tries-- {
+		d, err := c.Diagnostics(ctx)
+		if err != nil || wanted(d) || tries == 0 {
+			return d, err
+		}
+		time.Sleep(500 * time.Millisecond)
+	}
+}
+
 func parseDiagnostics(text string) (Diagnostics, error) {
 	main, backfill, _ := strings.Cut(text, "Backfilling stats")
 	var err error

@@ -1,0 +1,64 @@
+package slurm
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Node is a compute node as the controller sees it.
+type Node struct {
+	Name string
+	// States holds the base state and its flags, such as idle, cloud and powered_down.
+	States []string
+	// GPUs holds a type for each kind of GPU that the node has. It is empty text for GPUs with no type.
+	GPUs   []string
+	Reason string
+}
+
+// Is reports whether the node has any of the states.
+func (n Node) Is(states ...string) bool {
+	return slices.ContainsFunc(n.States, func(state string) bool { return slices.Contains(states, state) })
+}
+
+// Nodes lists each node once, also those of hidden partitions.
+func (c Client) Nodes(ctx context.Context) ([]Node, error) {
+	text, err := c.run(ctx, "sinfo", "--local", "--all", "--Node", "--noheader", "--Format=NodeList:0|,StateComplete:0|,Gres:0|,Reason:0")
+	if err != nil {
+		return nil, err
+	}
+	var nodes []Node
+	seen := map[string]bool{}
+	for line := range strings.Lines(text) {
+		f := strings.SplitN(strings.TrimSpace(line), "|", 4)
+		if len(f) < 4 || seen[f[0]] { // more of a reason, or the same node in another partition
+			continue
+		}
+		seen[f[0]] = true
+		node := Node{Name: f[0], States: strings.Split(f[1], "+"), GPUs: gpuTypes(f[2])}
+		if f[3] != "none" {
+			node.Reason = f[3]
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes, nil
+}
+
+var parenthesized = regexp.MustCompile(`\([^)]*\)`)
+
+// gpuTypes reads a list such as gpu:a100:4(S:0,1),gpu:2,shard:16.
+func gpuTypes(gres string) []string {
+	var types []string
+	for item := range strings.SplitSeq(parenthesized.ReplaceAllString(gres, ""), ",") {
+		parts := slices.DeleteFunc(strings.Split(strings.TrimSpace(item), ":"), func(part string) bool { return part == "no_consume" })
+		switch {
+		case len(parts) == 0 || parts[0] != "gpu" || parts[len(parts)-1] == "0":
+		case len(parts) > 2:
+			types = append(types, parts[1])
+		default:
+			types = append(types, "")
+		}
+	}
+	return types
+}
