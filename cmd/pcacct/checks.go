@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,29 +11,41 @@ import (
 )
 
 // checksFormat is the --format flag of a command that prints a [check.Report].
-type checksFormat string
-
-func (f *checksFormat) register(cmd *cobra.Command) {
-	*f = "text"
-	cmd.Flags().Var(f, "format", "text or json")
+type checksFormat struct {
+	chosen  string
+	allowed []string
 }
 
-func (f *checksFormat) String() string { return string(*f) }
+// register offers text, JSON and any more formats.
+func (f *checksFormat) register(cmd *cobra.Command, more ...string) {
+	f.chosen, f.allowed = "text", append([]string{"text", "json"}, more...)
+	cmd.Flags().Var(f, "format", f.choices())
+}
+
+func (f *checksFormat) choices() string {
+	last := len(f.allowed) - 1
+	return strings.Join(f.allowed[:last], ", ") + " or " + f.allowed[last]
+}
+
+func (f *checksFormat) String() string { return f.chosen }
 func (f *checksFormat) Type() string   { return "format" }
 
 func (f *checksFormat) Set(value string) error {
-	if value != "text" && value != "json" {
-		return errors.New("it must be text or json")
+	if !slices.Contains(f.allowed, value) {
+		return errors.New("it must be " + f.choices())
 	}
-	*f = checksFormat(value)
+	f.chosen = value
 	return nil
 }
 
 // print shows the report, and makes the command exit with 1 if a check failed.
 func (f *checksFormat) print(cmd *cobra.Command, report check.Report) error {
 	write := report.WriteText
-	if *f == "json" {
+	switch f.chosen {
+	case "json":
 		write = report.WriteJSON
+	case "prometheus":
+		write = report.WritePrometheus
 	}
 	if err := write(cmd.OutOrStdout()); err != nil {
 		return err

@@ -25,6 +25,7 @@ func newRootCommand() *cobra.Command {
 		newValidateCommand(),
 		newRenderCommand(),
 		newPreflightCommand(),
+		newDoctorCommand(),
 		newReportCommand(),
 		newInvoiceCommand(),
 		newCloseCommand(),

@@ -1,4 +1,4 @@
-// Package check is the record that a read-only check leaves, and its text and JSON forms.
+// Package check is the record that a read-only check leaves, and its text, JSON and Prometheus forms.
 package check
 
 import (
@@ -36,6 +36,14 @@ func Resultf(status Status, format string, args ...any) Result {
 func (r Result) WithFix(format string, args ...any) Result {
 	r.Fix = fmt.Sprintf(format, args...)
 	return r
+}
+
+// OrElse returns the findings, or if there are none, the result that says so.
+func OrElse(findings []Result, fine Result) []Result {
+	if len(findings) == 0 {
+		return []Result{fine}
+	}
+	return findings
 }
 
 // Report is the results of one run, in order.

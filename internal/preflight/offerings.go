@@ -35,7 +35,7 @@ func (c Checker) instanceTypes(ctx context.Context) []check.Result {
 	for _, fleet := range c.Plan.fleets() {
 		findings = append(findings, c.notOffered(fleet, zoneOf, offeredIn)...)
 	}
-	return orElse(findings, check.Resultf(check.OK, "offered in their zones: %s", strings.Join(types, ", ")))
+	return check.OrElse(findings, check.Resultf(check.OK, "offered in their zones: %s", strings.Join(types, ", ")))
 }
 
 // notOffered fails a type that can launch in none of a fleet's zones, and warns if it can in only some.

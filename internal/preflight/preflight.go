@@ -127,11 +127,3 @@ func gone(what string) check.Result {
 	return check.Resultf(check.Fail, "%s does not exist", what).
 		WithFix("if the outputs file is from an earlier stack, run cdk deploy; if it was deleted by hand, restore it")
 }
-
-// orElse returns the findings, or if there are none, the result that says so.
-func orElse(findings []check.Result, fine check.Result) []check.Result {
-	if len(findings) == 0 {
-		return []check.Result{fine}
-	}
-	return findings
-}

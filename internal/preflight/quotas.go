@@ -65,7 +65,7 @@ func (c Checker) quotas(ctx context.Context) []check.Result {
 					c.Plan.Region, quota.code, demand[quota]))
 		}
 	}
-	return orElse(findings, check.Resultf(check.OK, "at full size the cluster fits the vCPU quotas, if nothing else uses them"))
+	return check.OrElse(findings, check.Resultf(check.OK, "at full size the cluster fits the vCPU quotas, if nothing else uses them"))
 }
 
 // vcpuDemand adds up the most that the cluster can ask of each quota, and says what it could not count.

@@ -34,7 +34,7 @@ func (c Checker) scripts(ctx context.Context) []check.Result {
 				WithFix("make sure that it exists and that the nodes may read it"))
 		}
 	}
-	return orElse(findings, check.Resultf(check.OK, "every script and node file exists (%d)", len(addresses)))
+	return check.OrElse(findings, check.Resultf(check.OK, "every script and node file exists (%d)", len(addresses)))
 }
 
 func (c Checker) findScript(ctx context.Context, address string) error {

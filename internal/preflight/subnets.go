@@ -23,5 +23,5 @@ func (c Checker) subnets(ctx context.Context) []check.Result {
 				WithFix("lower MaxCount, or give the queues a larger subnet"))
 		}
 	}
-	return orElse(findings, check.Resultf(check.OK, "every subnet is in %s, with room for its nodes", c.Plan.VPC))
+	return check.OrElse(findings, check.Resultf(check.OK, "every subnet is in %s, with room for its nodes", c.Plan.VPC))
 }

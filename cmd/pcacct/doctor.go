@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/doctor"
+	"pcluster-accounting/internal/headnode"
+	"pcluster-accounting/internal/metric"
+)
+
+// mostDays keeps a run to one query that slurmdbd can bear.
+const mostDays = 31
+
+func newDoctorCommand() *cobra.Command {
+	var (
+		d       doctor.Doctor
+		format  checksFormat
+		publish bool
+	)
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check whether a cluster's accounting can be trusted",
+		Long: `Checks the daemons, the records, GPU tracking, archives, logs and the scheduler of any Slurm cluster,
+and says how to fix what it finds. It changes nothing. Run it on the head node; a few checks need root.
+docs/doctor.md explains each check.`,
+		Example: `  sudo pcacct doctor
+  pcacct doctor --days 31 --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cluster := headnode.Variable("PCACCT_CLUSTER")
+			switch {
+			case d.Days < 1 || d.Days > mostDays:
+				return fmt.Errorf("--days is %d; it must be from 1 to %d", d.Days, mostDays)
+			case d.Slurm.Timeout <= 0:
+				return errors.New("--timeout must be more than zero, such as 30s")
+			case publish && cluster == "":
+				return errors.New("--publish works only on a head node that pcacct set up; elsewhere, use --format prometheus")
+			}
+			if err := headnode.UseProxy(); err != nil {
+				return err
+			}
+			d.Secret = func(ctx context.Context, arn string) (string, error) { return readSecret(ctx, arn, d.Slurm.Timeout) }
+			report, err := d.Run(cmd.Context())
+			if err != nil {
+				return err
+			}
+			verdict := format.print(cmd, report)
+			if publish {
+				if err := publishVerdicts(cmd.Context(), cluster, report.Verdicts()); err != nil {
+					return fmt.Errorf("cannot publish to CloudWatch: %w", err)
+				}
+			}
+			return verdict
+		},
+	}
+	format.register(cmd, "prometheus")
+	cmd.Flags().IntVar(&d.Days, "days", 7, "how far back to read jobs")
+	cmd.Flags().DurationVar(&d.Slurm.Timeout, "timeout", 30*time.Second, "time limit of each Slurm command")
+	cmd.Flags().BoolVar(&publish, "publish", false, "also send the counts of failures and warnings to CloudWatch")
+	return cmd
+}
+
+// readSecret takes the region from the ARN, as a cluster that pcacct did not set up has no other word of it.
+func readSecret(ctx context.Context, arn string, limit time.Duration) (string, error) {
+	const regionField = 3 // arn:partition:service:region:account:resource
+	fields := strings.Split(arn, ":")
+	if len(fields) <= regionField {
+		return "", fmt.Errorf("%s is not an ARN", arn)
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	aws, err := cloud.New(ctx, fields[regionField])
+	if err != nil {
+		return "", err
+	}
+	return aws.SecretString(ctx, arn)
+}
+
+func publishVerdicts(ctx context.Context, cluster string, verdicts check.Report) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	aws, err := cloud.New(ctx, headnode.Variable("AWS_REGION"))
+	if err != nil {
+		return err
+	}
+	return aws.PutCounts(ctx, cluster, map[string]int{
+		metric.FailedChecks: verdicts.Count(check.Fail),
+		metric.WarnedChecks: verdicts.Count(check.Warn),
+	})
+}

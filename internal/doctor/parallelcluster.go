@@ -1,0 +1,136 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/headnode"
+	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/yamldoc"
+)
+
+// ParallelCluster's files on a head node.
+const (
+	identityFile   = "/etc/parallelcluster/cfnconfig"
+	resumeFile     = "/etc/parallelcluster/slurm_plugin/parallelcluster_slurm_resume.conf"
+	passwordFile   = "/opt/slurm/etc/slurm_parallelcluster_slurmdbd.conf"
+	passwordScript = "/opt/parallelcluster/scripts/slurm/update_slurm_database_password.sh"
+)
+
+var errNotHeadNode = errors.New("applies only to a ParallelCluster head node")
+
+func isParallelCluster() bool {
+	_, err := os.Stat(identityFile)
+	return err == nil
+}
+
+// clusterFile returns the head node's copy of the cluster file, which has every default filled in.
+func clusterFile() (pcluster.Config, error) {
+	text, err := readHeadNodeFile(headnode.ClusterFile)
+	if err != nil {
+		return pcluster.Config{}, err
+	}
+	root, err := yamldoc.Parse(headnode.ClusterFile, []byte(text))
+	return pcluster.Config{Node: root}, err
+}
+
+func readHeadNodeFile(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", errNotHeadNode
+	}
+	return string(text), err
+}
+
+func scaling(*exam) (results, error) {
+	resume, err := readHeadNodeFile(resumeFile)
+	if err != nil {
+		return nil, err
+	}
+	config, err := clusterFile()
+	if err != nil {
+		return nil, err
+	}
+	return scalingFaults(resume, config.Get("Scheduling", "ScalingStrategy").Text()), nil
+}
+
+// scalingFaults takes the strategy that the cluster file wants, which is empty before ParallelCluster 3.8.
+func scalingFaults(resume, wanted string) results {
+	const newKey, oldKey = "scaling_strategy", "all_or_nothing_batch"
+	remove := func(key string) string { return fmt.Sprintf(`-e '/^\s*%s\s*[=:]/Id'`, key) }
+	rewrite := func(key, value string) string {
+		return fmt.Sprintf(`sed -i %s -e '/^\[slurm_resume\]/a %s = %s' %s`, remove(key), key, value, resumeFile)
+	}
+	for _, key := range []string{newKey, oldKey} {
+		if values := iniValues(resume, key); len(values) > 1 {
+			return results{fail("%s has %s twice, which stops the resume program, so no node is launched", resumeFile, key).
+				WithFix("run `%s`", rewrite(key, values[len(values)-1]))}
+		}
+	}
+	batch := strings.Join(iniValues(resume, oldKey), "")
+	if wanted == "" {
+		if slices.Contains([]string{"1", "yes", "true", "on"}, strings.ToLower(batch)) {
+			return results{ok("nodes are launched all-or-nothing, by %s", oldKey)}
+		}
+		return results{ok("nodes are launched best-effort, as %s is not true", oldKey)}
+	}
+	var found results
+	inEffect := cmp.Or(strings.Join(iniValues(resume, newKey), ""), "all-or-nothing")
+	if inEffect != wanted {
+		found = append(found, warn("nodes are launched %s, though the cluster file says %s: ParallelCluster applies that only at creation", inEffect, wanted).
+			WithFix("run `%s`", rewrite(newKey, wanted)))
+	}
+	if batch != "" {
+		found = append(found, warn("%s = %s does nothing since ParallelCluster 3.8; nodes are launched %s", oldKey, batch, inEffect).
+			WithFix("run `sed -i %s %s`, and choose with ScalingStrategy in the cluster file", remove(oldKey), resumeFile))
+	}
+	return check.OrElse(found, ok("nodes are launched %s", inEffect))
+}
+
+// iniValues returns each value of a key, as Python's configparser spells them.
+func iniValues(text, key string) []string {
+	var values []string
+	for _, match := range regexp.MustCompile(`(?im)^[ \t]*`+key+`[ \t]*[=:][ \t]*([\w-]*)`).FindAllStringSubmatch(text, -1) {
+		values = append(values, match[1])
+	}
+	return values
+}
+
+var storedPassword = regexp.MustCompile(`(?m)^StoragePass=(.*)$`)
+
+// password compares as ParallelCluster's script does, and shows neither text.
+func password(e *exam) (results, error) {
+	config, err := clusterFile()
+	if err != nil {
+		return nil, err
+	}
+	arn := config.SlurmSettings().Get("Database", "PasswordSecretArn").Text()
+	if arn == "" {
+		return nil, errors.New("the cluster file names no secret for a database")
+	}
+	text, err := readHeadNodeFile(passwordFile)
+	if err != nil {
+		return nil, err
+	}
+	secret, err := e.Secret(e.ctx, arn)
+	if errors.Is(err, cloud.ErrNotFound) || errors.Is(err, cloud.ErrSecretDeleted) {
+		return only(fail("the secret %s is %v, so the next update of the cluster fails", arn, err).
+			WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", quote(arn)))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("could not ask AWS: %w", err)
+	}
+	if match := storedPassword.FindStringSubmatch(text); match == nil || match[1] != strings.TrimRight(secret, "\n") {
+		return only(fail("the password in %s differs from the secret; the next update of the cluster replaces it with the secret's", passwordFile).
+			WithFix("if the database has the secret's password, run `%s`; if it has the stored one, put that in the secret", passwordScript))
+	}
+	return only(ok("slurmdbd's stored password is the secret's"))
+}
