@@ -50,6 +50,7 @@ func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Acco
 		}
 		a.letHeadNodesReadSecret(s)
 		a.addRunsTable(scope, s)
+		a.addAlarms(scope, s)
 		a.createDatabaseLast(scope)
 		a.addOutputs(scope, s)
 		for key, value := range s.Tags {

@@ -56,6 +56,7 @@ func (s *Settings) problems() problem.List {
 	s.Database.validate(v.in("database"), s)
 	s.validateExternalSlurmdbd(v)
 	s.validateClusters(v)
+	s.Alarms.validate(v.in("alarms"))
 	s.Billing.validate(v.in("billing"))
 	for _, name := range slices.Sorted(maps.Keys(s.InstanceTypes)) {
 		s.InstanceTypes[name].validate(v.in("instance_types", name))

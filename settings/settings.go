@@ -33,6 +33,8 @@ type Settings struct {
 	ExternalSlurmdbd *ExternalSlurmdbd `json:"external_slurmdbd,omitempty"`
 	// Clusters lists every cluster that may use this stack.
 	Clusters []Cluster `json:"clusters"`
+	// Alarms is who is told when a check fails, a cluster falls silent or the database is at its limit.
+	Alarms Alarms `json:"alarms,omitzero"`
 	// Billing is how usage becomes money: the rates, their currency and the time zone of a month.
 	Billing Billing `json:"billing,omitzero"`
 	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.

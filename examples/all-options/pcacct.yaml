@@ -15,6 +15,9 @@ database:
   reader: true
   backup_days: 35
 
+alarms:
+  email: hpc-admins@example.org
+
 clusters:
   - name: research
     database_name: research_jobs

@@ -18,6 +18,7 @@ const (
 	ComputeSubnetIDs            = "ComputeSubnetIds" // separated by commas, the head node's zone first
 	NodeFilesBucket             = "NodeFilesBucket"
 	ArchiveBucket               = "ArchiveBucket"
+	AlarmTopicArn               = "AlarmTopicArn"
 	Release                     = "Release"
 	SettingsDigest              = "SettingsDigest"
 )

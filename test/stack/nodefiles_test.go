@@ -56,6 +56,7 @@ func TestNodePoliciesAllowNoMoreThanNeeded(t *testing.T) {
 		"s3:GetObject <NodeFilesBucket.Arn>/releases/*",
 		"s3:GetObject <NodeFilesBucket.Arn>/clusters/gpu-lab/*",
 		"secretsmanager:GetSecretValue <DatabasePassword>",
+		"cloudwatch:PutMetricData * {StringEquals={cloudwatch:namespace=pcacct}}",
 	}
 	slices.Sort(want)
 	equal(t, "head node", tpl.get(t, "NodeFilesGpuLabHeadNodePolicy").grants(), want)

@@ -19,6 +19,9 @@ database:
   # reader: true                      # a standby in the second zone
   # ca_bundle: us-east-1-bundle.pem   # verify the server with the RDS CA bundle
 
+# alarms:
+#   email: hpc-admins@example.org     # told when accounting needs attention
+
 clusters:
   - name: hpc
     pcluster_version: 3.16.1

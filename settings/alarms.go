@@ -1,0 +1,15 @@
+package settings
+
+import "net/mail"
+
+// Alarms is who is told when accounting needs attention.
+type Alarms struct {
+	// Email gets every alarm, once its owner has confirmed the subscription. Unset, subscribe to the output AlarmTopicArn yourself.
+	Email string `json:"email,omitempty"`
+}
+
+func (a Alarms) validate(v validator) {
+	if address, err := mail.ParseAddress(a.Email); a.Email != "" && (err != nil || address.Address != a.Email) {
+		v.refuse("email", a.Email, "one bare address, such as hpc-admins@example.org")
+	}
+}

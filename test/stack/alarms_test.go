@@ -1,0 +1,52 @@
+package stack_test
+
+import (
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/settings"
+)
+
+func (r resource) properties(names ...string) string {
+	var values []string
+	for _, name := range names {
+		values = append(values, r.property(name))
+	}
+	return strings.Join(values, " | ")
+}
+
+func TestAClusterThatDoesNotExistPagesNobodyForEver(t *testing.T) {
+	tpl := synthesize(t, threeZones())
+	wiring := []string{"Namespace", "MetricName", "Dimensions", "TreatMissingData", "AlarmActions", "InsufficientDataActions"}
+	const watched = "pcacct | FailedChecks | [{Name=Cluster Value=gpu-lab}] | missing | "
+	equal(t, "failing", tpl.get(t, "AlarmsGpuLabFailing").properties(wiring...), watched+"[<AlarmsTopic>] | ")
+	equal(t, "silent", tpl.get(t, "AlarmsGpuLabSilent").properties(wiring...), watched+" | [<AlarmsTopic>]")
+	equal(t, "output", tpl.output(outputs.AlarmTopicArn), "<AlarmsTopic>")
+}
+
+func TestCloudWatchCanPublishToTheTopic(t *testing.T) {
+	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
+		equal(t, "key", tpl.get(t, "AlarmsTopic").property("KmsMasterKeyId"), "")
+		statements := list(object(tpl.get(t, "AlarmsTopicPolicy").Properties["PolicyDocument"])["Statement"])
+		equal(t, "first statement", flat(statements[0]), "{Action=sns:Publish Condition={StringEquals={aws:SourceAccount=<AWS::AccountId>}} "+
+			"Effect=Allow Principal={Service=cloudwatch.amazonaws.com} Resource=<AlarmsTopic> Sid=AllowAlarms}")
+		var emails string
+		for _, id := range tpl.ofType("AWS::SNS::Subscription") {
+			emails += tpl.get(t, id).property("Endpoint")
+		}
+		equal(t, "subscribed", emails, s.Alarms.Email)
+	})
+}
+
+func TestTheCapacityAlarmIsQuietOnAnIdleDatabase(t *testing.T) {
+	fixed := settings.Default()
+	fixed.Database.MinCapacity = fixed.Database.MaxCapacity
+	for s, want := range map[*settings.Settings]string{
+		settings.Default(): "ACUUtilization | [{Name=DBClusterIdentifier Value=pcacct}]",
+		fixed:              "CPUUtilization | [{Name=DBClusterIdentifier Value=pcacct} {Name=Role Value=WRITER}]",
+		threeZones():       "CPUUtilization | [{Name=DBClusterIdentifier Value=research} {Name=Role Value=WRITER}]",
+	} {
+		equal(t, "metric", synthesize(t, s).get(t, "AlarmsDatabaseCapacity").properties("MetricName", "Dimensions"), want)
+	}
+}
