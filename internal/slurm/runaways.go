@@ -37,12 +37,8 @@ func (c Client) Runaways(ctx context.Context, controller Config) ([]Runaway, err
 	if suspects, err = c.forgotten(ctx, suspects); err != nil || len(suspects) == 0 {
 		return nil, err
 	}
-	d, err := c.AwaitDiagnostics(ctx, func(d Diagnostics) bool { return d.DatabaseQueue == 0 })
-	if err != nil {
+	if err := c.awaitDelivery(ctx); err != nil {
 		return nil, err
-	}
-	if d.DatabaseQueue > 0 {
-		return nil, fmt.Errorf("%w (%d of them), so a job that has ended looks like a runaway", ErrRecordsInFlight, d.DatabaseQueue)
 	}
 	open, err := c.openRuns(ctx)
 	if err != nil {
@@ -99,4 +95,13 @@ func (c Client) forgotten(ctx context.Context, runs []Runaway) ([]Runaway, error
 		submit, known := submitted[run.ID]
 		return known && !submit.After(run.Submit)
 	}), nil
+}
+
+// awaitDelivery waits a little for the controller to have sent all its records.
+func (c Client) awaitDelivery(ctx context.Context) error {
+	d, err := c.AwaitDiagnostics(ctx, func(d Diagnostics) bool { return d.DatabaseQueue == 0 })
+	if err == nil && d.DatabaseQueue > 0 {
+		return fmt.Errorf("%w (%d of them), so a job that has ended looks like a runaway", ErrRecordsInFlight, d.DatabaseQueue)
+	}
+	return err
 }
