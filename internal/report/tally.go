@@ -26,7 +26,7 @@ type tally struct {
 	lacks        usage.Fields
 
 	// Each of these costs a look-up for every run, so it is made only when it will be shown.
-	withUsers, withStates, withDays bool
+	withSizes, withWaits, withUsers, withStates, withDays bool
 }
 
 func newTally(o Options) *tally {
@@ -35,6 +35,7 @@ func newTally(o Options) *tally {
 		span: o.Period.Span(), by: o.By,
 		months:    calendar{find: usage.Month, zone: zone, layout: monthLayout},
 		days:      calendar{find: usage.Day, zone: zone, layout: "2006-01-02"},
+		withSizes: o.shows(Sizes), withWaits: o.shows(Waits),
 		withUsers: o.shows(TopUsers), withStates: o.shows(Outcomes), withDays: o.shows(Timeline),
 	}
 }
@@ -51,10 +52,11 @@ func (t *tally) add(r *usage.Run) {
 	t.total.add(whole)
 	t.rows.file(whole, t.by, &t.months)
 
-	used := r.Cut(t.span)
-	size, _ := slices.BinarySearch(sizeBounds[:], r.CPUs)
-	t.sizes[size].Add(used)
-	if seconds, known := wait(r); known && used.Jobs > 0 {
+	if t.withSizes {
+		size, _ := slices.BinarySearch(sizeBounds[:], r.CPUs)
+		t.sizes[size].Add(r.Cut(t.span))
+	}
+	if seconds, known := wait(r); t.withWaits && known && r.BeginsIn(t.span) {
 		class, _ := slices.BinarySearch(waitBounds[:], seconds)
 		t.waits[class]++
 	}
@@ -62,7 +64,7 @@ func (t *tally) add(r *usage.Run) {
 		t.users.child(r.User).add(whole)
 	}
 	if t.withStates {
-		t.states.child(r.State).Add(used)
+		t.states.child(r.State).Add(r.Cut(t.span))
 	}
 	if t.withDays {
 		t.daily.file(whole, []Dimension{Month}, &t.days)

@@ -7,22 +7,30 @@ type stepFolder struct {
 	source *source
 	named  bool // the table has a column that sacct fills for jobs alone
 
-	job      row
-	open     bool
+	job      *row // the last one; it lies in its batch until detach is called
+	detached row
 	stepsCPU int64
 	orphans  int
 }
 
 func (f *stepFolder) add(r *row) {
 	switch {
-	case f.open && r.ID == f.job.ID && (r.step != "" || f.isStepZero(r)):
+	case f.job != nil && r.ID == f.job.ID && (r.step != "" || f.isStepZero(r)):
 		f.stepsCPU += r.Used.CPUMillis
 		f.job.Used.PeakMemory = max(f.job.Used.PeakMemory, r.Used.PeakMemory)
 	case r.mayBeJob():
 		f.flush()
-		f.job, f.open, f.stepsCPU = *r, true, 0
+		f.job, f.stepsCPU = r, 0
 	default:
 		f.orphans++
+	}
+}
+
+// detach copies the last job out of a batch that is about to be reused, as its steps may be in the next.
+func (f *stepFolder) detach() {
+	if f.job != nil {
+		f.detached = *f.job
+		f.job = &f.detached
 	}
 }
 
@@ -37,7 +45,7 @@ func (f *stepFolder) isStepZero(r *row) bool {
 func (r *row) hasOwner() bool { return r.hasUser || r.Partition != "" || r.QOS != "" }
 
 func (f *stepFolder) flush() {
-	if f.open {
+	if f.job != nil {
 		// The job's own figure is the sum of its steps', if sacct was asked for them.
 		f.job.Used.CPUMillis = max(f.job.Used.CPUMillis, f.stepsCPU)
 		f.source.add(&f.job.Run)
@@ -48,7 +56,7 @@ func (f *stepFolder) finish() error {
 	f.flush()
 	switch {
 	case f.orphans == 0:
-	case f.open || f.source.Rejected > 0:
+	case f.job != nil || f.source.Rejected > 0:
 		f.source.caveat("steps that do not follow their job's row, and so are left out of its efficiency: %d", f.orphans)
 	default:
 		return problem.At(f.source.position(0, ""), "this has steps, but not the rows of their jobs; save the jobs with: %s", command)

@@ -59,6 +59,7 @@ func (s *source) readTable(in io.Reader, head string) error {
 
 func (t *table) use(b *batch) error {
 	t.unterminated = !bytes.HasSuffix(b.block.Bytes(), []byte("\n"))
+	defer t.steps.detach()
 	rows := b.rows
 	for _, line := range b.lines {
 		t.line++

@@ -25,7 +25,7 @@ type Files struct {
 // Read implements [Source].
 func (f Files) Read(ctx context.Context, request Request, emit func(*usage.Run)) (trust.Evidence, error) {
 	evidence := trust.Evidence{Zone: cmp.Or(f.Zone, time.UTC).String()}
-	reader := sacct.NewReader(sacct.Options{Columns: f.Columns, Zone: f.Zone, Need: request.Need}, emit)
+	reader := sacct.NewReader(sacct.Options{Columns: f.Columns, Zone: f.Zone, Need: request.Need, Skip: request.Skip}, emit)
 	for _, path := range f.Paths {
 		var err error
 		if path == "-" {

@@ -13,6 +13,8 @@ type Request struct {
 	Period usage.Period
 	// Need is what the caller cannot do without.
 	Need usage.Fields
+	// Skip is what the caller will not look at, which a source may leave empty to save time.
+	Skip usage.Fields
 	// Steps asks for what the runs' steps used, which costs the database a query for each job.
 	Steps bool
 }

@@ -15,38 +15,62 @@ import (
 	"pcluster-accounting/test/synthetic"
 )
 
-// duckDBReport makes the sum of pcacct report --by account: each run once, at its longest sighting.
-const duckDBReport = `
+const runDuckDB = `
 import json, sys, duckdb
 duckdb.execute("SET enable_progress_bar = false")
-rows = duckdb.execute(r"""
-SELECT Account AS account, count(*) AS jobs, sum(cpus * elapsed) AS cpu_seconds, sum(gpus * elapsed) AS gpu_seconds
+result = duckdb.execute(sys.argv[1], [sys.argv[2]])
+names = [column[0] for column in result.description]
+print(json.dumps({"rows": [dict(zip(names, row)) for row in result.fetchall()]}))
+`
+
+// Both queries count each run once, at its longest sighting. The first gives the figures that
+// the report's rows have; the second does the least that gives jobs, CPU time and GPU time.
+const (
+	sameFigures = `
+SELECT account, count(*) AS jobs, sum(cpus * elapsed) AS cpu_seconds, sum(gpus * elapsed) AS gpu_seconds,
+    sum(memory * elapsed) AS memory_mib_seconds, avg(wait) AS mean_wait_seconds, count_if(state = 'FAILED') AS failed_jobs,
+    count_if(state = 'TIMEOUT') AS timed_out_jobs, count_if(state = 'OUT_OF_MEMORY') AS out_of_memory_jobs
 FROM (
-    SELECT any_value(Account) AS Account, max(ElapsedRaw) AS elapsed, max(AllocCPUS) AS cpus,
+    SELECT any_value(Account) AS account, max(ElapsedRaw) AS elapsed, max(AllocCPUS) AS cpus,
+        max(coalesce(try_cast(regexp_extract(AllocTRES, 'gres/gpu=(\d+)', 1) AS INTEGER), 0)) AS gpus,
+        max(regexp_extract(AllocTRES, 'mem=(\d+)M', 1)::BIGINT) AS memory,
+        max(date_diff('second', Submit, Start)) AS wait, arg_max(State, ElapsedRaw) AS state
+    FROM read_csv(?, delim = '|', header = true)
+    GROUP BY Cluster, JobIDRaw, Submit
+)
+GROUP BY account`
+	bareSums = `
+SELECT account, count(*) AS jobs, sum(cpus * elapsed) AS cpu_seconds, sum(gpus * elapsed) AS gpu_seconds
+FROM (
+    SELECT any_value(Account) AS account, max(ElapsedRaw) AS elapsed, max(AllocCPUS) AS cpus,
         max(coalesce(try_cast(regexp_extract(AllocTRES, 'gres/gpu=(\d+)', 1) AS INTEGER), 0)) AS gpus
     FROM read_csv(?, delim = '|', header = true)
     GROUP BY Cluster, JobIDRaw, Submit
 )
-GROUP BY Account
-""", [sys.argv[1]]).fetchall()
-print(json.dumps({"rows": [dict(zip(["account", "jobs", "cpu_seconds", "gpu_seconds"], row)) for row in rows]}))
-`
+GROUP BY account`
+)
 
-// BenchmarkReportAgainstDuckDB runs two whole processes by turns over a million jobs. It reports medians.
+// BenchmarkReportAgainstDuckDB runs whole processes by turns over a million jobs. It reports medians.
 func BenchmarkReportAgainstDuckDB(b *testing.B) {
 	s := newSite(b, "")
 	jobs := writeJobs(b, 1_000_000)
 	python := tool.Installed(b, "duckdb/bin/python")
-	var ours, theirs []tool.Result
+	queries := map[string]string{"same-figures": sameFigures, "bare-sums": bareSums}
+	results := map[string][]tool.Result{}
 	for b.Loop() {
 		for range 7 {
-			ours = append(ours, jobs.check(b, s.pcacct(b, jobs.reportArgs()...)))
-			theirs = append(theirs, jobs.check(b, tool.MustRun(b, s.dir, s.env, python, "-c", duckDBReport, jobs.path)))
+			results["report"] = append(results["report"], jobs.check(b, s.pcacct(b, jobs.reportArgs()...)))
+			for name, query := range queries {
+				results[name] = append(results[name], jobs.check(b, tool.MustRun(b, s.dir, s.env, python, "-c", runDuckDB, query, jobs.path)))
+			}
 		}
 	}
-	report, duckDB := medianCost(b, "report", ours), medianCost(b, "duckdb", theirs)
-	b.ReportMetric(duckDB.wall/report.wall, "times-faster")
-	b.ReportMetric(duckDB.cpu/report.cpu, "times-less-cpu")
+	report := medianCost(b, "report", results["report"])
+	for name := range queries {
+		duckDB := medianCost(b, name, results[name])
+		b.ReportMetric(duckDB.wall/report.wall, name+"-times-the-time")
+		b.ReportMetric(duckDB.cpu/report.cpu, name+"-times-the-cpu")
+	}
 }
 
 // BenchmarkReportScaling compares a million jobs with ten million, which take 2 GB of disk.
