@@ -63,7 +63,8 @@ test-lab: ## Run the node scripts against real Slurm daemons (needs Linux and ro
 
 bench: ## Run the benchmarks
 	@tools/install $(JOURNEY_TOOLS)
-	$(OFFLINE) go test -tags journey -p 1 -run '^$$' -bench . -timeout 30m ./...
+	test/lab/install.sh
+	$(OFFLINE) go test -tags journey,lab -p 1 -run '^$$' -bench . -timeout 30m ./...
 
 generate: ## Rebuild the generated files
 	@tools/install moto

@@ -14,6 +14,9 @@ import (
 	"pcluster-accounting/internal/slurm"
 )
 
+// ourArchiveDir is the folder that the hooks make, and that their timer empties into the bucket.
+const ourArchiveDir = "/var/spool/slurm/archive"
+
 type recordKind struct{ name, purgeKey, archiveKey string }
 
 var (
@@ -78,9 +81,8 @@ func archiveDir(e *exam) (results, error) {
 	}
 	dir, owner := filepath.Clean(config.Get("ArchiveDir")), slurmUser(config)
 	if slices.ContainsFunc([]string{"/tmp/", "/var/tmp/", "/dev/shm/", "/run/"}, func(temporary string) bool { return strings.HasPrefix(dir+"/", temporary) }) {
-		const lasting = "/var/spool/slurm/archive"
 		return only(warn("archives go to %s, which the system empties", dir).
-			WithFix("run `install -d -o %s -m 700 %s`, move the archives there, %s", quote(owner), lasting, setInSlurmdbdConf("ArchiveDir="+lasting)))
+			WithFix("run `install -d -o %s -m 700 %s`, move the archives there, %s", quote(owner), ourArchiveDir, setInSlurmdbdConf("ArchiveDir="+ourArchiveDir)))
 	}
 	obstacle, err := obstacleToWriting(owner, dir)
 	create := fmt.Sprintf("run `install -d -o %s -m 700 %s`", quote(owner), quote(dir))
@@ -111,8 +113,10 @@ func archiveUpload(e *exam) (results, error) {
 	if err := e.runsHere("slurmdbd"); err != nil {
 		return nil, err
 	}
-	dir := config.Get("ArchiveDir")
-	entries, err := os.ReadDir(dir)
+	if dir := filepath.Clean(config.Get("ArchiveDir")); archives(config) && dir != ourArchiveDir {
+		return nil, fmt.Errorf("archives go to %s, which is yours to copy: only %s goes to the bucket", dir, ourArchiveDir)
+	}
+	entries, err := os.ReadDir(ourArchiveDir)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +129,7 @@ func archiveUpload(e *exam) (results, error) {
 	}
 	var found results
 	if len(late) > 0 {
-		found = append(found, fail("%s in %s for over an hour, and would be lost with this node: %s", count(len(late), "archive"), dir, some(late)).
+		found = append(found, fail("%s in %s for over an hour, and would be lost with this node: %s", count(len(late), "archive"), ourArchiveDir, some(late)).
 			WithFix("run `systemctl start pcacct-upload-archives.service`; if that fails, journalctl -u pcacct-upload-archives says why"))
 	}
 	return check.OrElse(found, ok("no archive has waited over an hour to go to the bucket")), nil

@@ -94,6 +94,12 @@ func archives(p patient) {
 	p.Run(`touch -d '2 hours ago' "$1"/*`, dir)
 	p.finds("fail archive-upload").says("hpc_job_table_archive_old").clears()
 
+	p.setSlurmdbd("ArchiveScript=/bin/true")
+	p.RestartDaemon(lab.Slurmdbd)
+	scripted := p.finds("fail archive-dir").says("remove ArchiveScript")
+	p.Run("sed -i /^ArchiveScript/d /opt/slurm/etc/slurmdbd.conf")
+	scripted.clears()
+
 	p.setSlurmdbd("ArchiveJobs=no")
 	p.setSlurmdbd("ArchiveDir=/tmp")
 	p.RestartDaemon(lab.Slurmdbd)

@@ -80,7 +80,7 @@ func with(report check.Report, statuses ...check.Status) string {
 // awaitReport allows for the moments that a daemon takes to notice a change.
 func (p patient) awaitReport(want string, statuses []check.Status, args ...string) check.Report {
 	p.t.Helper()
-	for deadline := time.Now().Add(40 * time.Second); ; time.Sleep(500 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(500 * time.Millisecond) {
 		report := p.examine(args...)
 		if with(report, statuses...) == want {
 			return report

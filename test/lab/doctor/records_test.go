@@ -39,14 +39,14 @@ func newCluster(p patient) {
 	p.result(report, "open-logs").says("run this as root")
 }
 
-// passingJobs has the controller forget each job within seconds of its end.
+// passingJobs has the controller forget each job within seconds of its end, and hides a running one from squeue.
 func passingJobs(p patient) {
-	p.configure("MinJobAge=2")
+	p.configure("MinJobAge=2", "PartitionName=hidden Nodes=gpu-st-g5-1 Hidden=YES")
 	user := p.As("ec2-user")
-	user.AwaitJob(user.Submit("--wrap=sleep 1000"), "RUNNING")
+	user.AwaitJob(user.Submit("--partition=hidden", "--wrap=sleep 1000"), "RUNNING")
 	user.Submit("--array=1-12%3", "--job-name=allocation", "--wrap=true")
 	p.Await("the array has ended", func() bool {
-		if result := p.result(p.examine(), "runaway-jobs"); result.Status == check.Fail {
+		if result := p.result(p.as("alice").examine(), "runaway-jobs"); result.Status == check.Fail {
 			p.t.Fatal(result.Message)
 		}
 		return p.Run("squeue -h -n allocation") == ""
@@ -59,7 +59,7 @@ func passingJobs(p patient) {
 func rollupsBehind(p patient) {
 	start := hoursAgo(8).Unix()
 	// slurmdbd's first rollup must be over, and its next not undo the fault.
-	if wait := time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)); wait < 30*time.Second {
+	if wait := time.Until(time.Now().Truncate(time.Hour).Add(time.Hour)); wait < time.Minute {
 		time.Sleep(wait + 5*time.Second)
 	}
 	p.SQL(fmt.Sprintf("UPDATE %s SET time_start = %d WHERE node_name = '' ORDER BY time_start LIMIT 1; DELETE FROM %s; INSERT INTO %[3]s VALUES (%[2]d, %[2]d, %[2]d)",
@@ -69,7 +69,7 @@ func rollupsBehind(p patient) {
 
 func runaway(p patient) {
 	lost := lab.Job{ID: 7001, Start: time.Now().Add(-5 * time.Hour), CPUs: 2, GPUs: 1}
-	ancient := lab.Job{ID: 7002, Start: time.Now().AddDate(0, 0, -10)}
+	ancient := lab.Job{ID: 7002, Start: time.Now().Add(-240 * time.Hour)}
 	p.Seed(lost, ancient)
 	found := p.finds("fail runaway-jobs").says("2 jobs", "7001", "7002", " 250.", " 5.0 GPU-hours", "snapshot")
 	p.as("alice").finds("fail runaway-jobs")
