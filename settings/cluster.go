@@ -29,6 +29,8 @@ type Cluster struct {
 	Retention Retention `json:"retention"`
 	// Logs is how Slurm's logs are rotated.
 	Logs Logs `json:"logs"`
+	// Accounts declares the cluster's labs, users, levels of service and budgets.
+	Accounts *Accounts `json:"accounts,omitempty"`
 }
 
 // DefaultCluster returns a cluster of that name with every other setting at its default.

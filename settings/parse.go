@@ -73,6 +73,7 @@ func (s *Settings) validateClusters(v validator) {
 	for i, c := range s.Clusters {
 		v := v.in("clusters", i)
 		c.validate(v)
+		c.Accounts.validate(v.in("accounts"), s.Billing)
 		if strings.EqualFold(c.Name, s.Stack) {
 			v.errorf("name", "the cluster and the stack are both called %s, and each needs a CloudFormation stack of that name; rename the cluster", c.Name)
 		}

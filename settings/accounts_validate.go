@@ -1,0 +1,190 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/slurmtext"
+)
+
+func (a *Accounts) validate(v validator, billing Billing) {
+	if a == nil {
+		return
+	}
+	a.DefaultTime.validate(v, "default_time")
+	levels, accounts := names{}, names{}
+	for i, q := range a.QOS {
+		levels.declare(v.in("qos", i), "name", "QOS", q.Name)
+		q.validate(v.in("qos", i))
+	}
+	for i, account := range a.Tree {
+		accounts.declare(v.in("tree", i), "name", "account", account.Name)
+	}
+	levels[StockQOS] = StockQOS
+	users := names{}
+	for i, account := range a.Tree {
+		v := v.in("tree", i)
+		account.validate(v, levels, users)
+		a.validatePlace(v, account, accounts)
+		if account.Budget != nil {
+			account.Budget.validate(v.in("budget"), billing)
+		}
+	}
+	a.validateDefaults(v.in("default_accounts"), accounts, users)
+	if a.Enforce && !slices.ContainsFunc(a.Tree, func(account Account) bool { return len(account.Users)+len(account.Groups) > 0 }) {
+		v.errorf("enforce", "enforce is on but no account has users or groups, so every user would be locked out; declare them, or remove enforce")
+	}
+}
+
+// names holds spellings by their lower case, which is all that Slurm tells apart.
+type names map[string]string
+
+func (n names) declare(v validator, key, kind, name string) {
+	earlier, taken := n[strings.ToLower(name)]
+	switch {
+	case name == "":
+		v.errorf(key, "the %s has no name; give it one", kind)
+	case !slurmtext.IsName(name):
+		v.errorf(key, "Slurm cannot hold the name %q; use %s", name, slurmtext.NameRule)
+	case taken && earlier == name:
+		v.errorf(key, "the %s %s is listed twice; remove one", kind, name)
+	case taken:
+		v.errorf(key, "%s and %s differ only by case, so they are one %s to Slurm; keep one spelling", earlier, name, kind)
+	default:
+		n[strings.ToLower(name)] = name
+	}
+}
+
+// mention is declare for a name that may come again, in the same spelling.
+func (n names) mention(v validator, key, kind, name string) {
+	if name == "" || n[strings.ToLower(name)] != name {
+		n.declare(v, key, kind, name)
+	}
+}
+
+func (n names) refer(v validator, key, kind, name string) bool {
+	_, known := n[strings.ToLower(name)]
+	if !known {
+		fix := "declare it first"
+		if closest := problem.Closest(name, slices.Sorted(maps.Values(n))); closest != "" {
+			fix = "did you mean " + closest + "?"
+		}
+		v.errorf(key, "no %s is called %q; %s", kind, name, fix)
+	}
+	return known
+}
+
+// Directories allow spaces in a group's name. getent would take a leading hyphen for an option.
+var groupPattern = regexp.MustCompile(`^[^-:,\s][^:,\x00-\x1f]*$`)
+
+func (a Account) validate(v validator, levels, users names) {
+	if strings.EqualFold(a.Name, RootAccount) {
+		v.errorf("name", "root is Slurm's own account, above all others; choose another name")
+	}
+	v.description(a.Description)
+	v.count("shares", a.Shares)
+	a.Limits.validate(v.in("limits"))
+	for key, list := range map[string][]string{"users": a.Users, "coordinators": a.Coordinators} {
+		for i, user := range list {
+			if slices.Contains(list[:i], user) {
+				v.in(key).errorf(strconv.Itoa(i), "%s is listed twice here; remove one", user)
+			}
+		}
+	}
+	for i, user := range a.Users {
+		users.mention(v.in("users"), strconv.Itoa(i), "user", user)
+	}
+	for i, user := range a.Coordinators {
+		users.mention(v.in("coordinators"), strconv.Itoa(i), "user", user)
+	}
+	for i, group := range a.Groups {
+		if !groupPattern.MatchString(group) {
+			v.in("groups").errorf(strconv.Itoa(i), "%q is not the name of a Unix group; write it as `getent group` prints it", group)
+		}
+	}
+	listed := names{}
+	for i, level := range a.QOS {
+		if key := fmt.Sprint("qos.", i); levels.refer(v, key, "QOS", level) {
+			listed.declare(v, key, "QOS", level)
+		}
+	}
+}
+
+func (a *Accounts) validatePlace(v validator, account Account, accounts names) {
+	if account.Parent != "" && !strings.EqualFold(account.Parent, RootAccount) && accounts.refer(v, "parent", "account", account.Parent) {
+		path := []string{account.Name}
+		for above := range a.lineage(account.Parent) {
+			if path = append(path, above.Name); above.Name == account.Name {
+				v.errorf("parent", "the parents form a cycle, %s; give one of them another parent", strings.Join(path, " under "))
+			}
+		}
+	}
+	if account.Budget != nil && slices.ContainsFunc(slices.Collect(a.lineage(StockAccount)), func(above Account) bool { return above.Name == account.Name }) {
+		v.errorf("budget", "this budget would cover %s, and so could lock out the cluster's administrators; give it to an account of its own", StockAccount)
+	}
+}
+
+func (a *Accounts) validateDefaults(v validator, accounts, users names) {
+	for _, user := range slices.Sorted(maps.Keys(a.DefaultAccounts)) {
+		users.mention(v, user, "user", user)
+		if !accounts.refer(v, user, "account", a.DefaultAccounts[user]) {
+			continue
+		}
+		account := slices.Collect(a.lineage(a.DefaultAccounts[user]))[0]
+		if len(account.Groups) == 0 && !slices.ContainsFunc(account.Users, func(name string) bool { return strings.EqualFold(name, user) }) {
+			v.errorf(user, "%s is not a user of %s; add the user to that account, or choose another", user, account.Name)
+		}
+	}
+}
+
+func (q QOS) validate(v validator) {
+	v.description(q.Description)
+	v.count("priority", q.Priority)
+	v.fraction("usage_factor", q.UsageFactor, 1000)
+	q.MaxTime.validate(v, "max_time")
+	q.PerJob.validate(v.in("per_job"))
+	q.PerUser.validate(v.in("per_user"))
+	q.PerAccount.validate(v.in("per_account"))
+	q.Total.validate(v.in("total"))
+}
+
+func (r Resources) validate(v validator) {
+	v.count("cpus", r.CPUs)
+	v.count("gpus", r.GPUs)
+	v.count("nodes", r.Nodes)
+}
+
+func (l Limits) validate(v validator) {
+	l.Resources.validate(v)
+	v.count("running_jobs", l.RunningJobs)
+	v.count("submitted_jobs", l.SubmittedJobs)
+}
+
+func (v validator) count(key string, value *int) {
+	if value != nil {
+		v.between(key, *value, 0, slurmtext.MaxCount)
+	}
+}
+
+func (v validator) fraction(key string, value *float64, most float64) {
+	if value != nil && (math.IsNaN(*value) || *value < 0 || *value > most) {
+		v.errorf(key, "%s is %v; it must be from 0 to %.0f", key, *value, most)
+	}
+}
+
+func (v validator) description(text string) {
+	const most = 1000
+	// Slurm's tables hold three bytes of a character.
+	if i := strings.IndexFunc(text, func(r rune) bool { return unicode.IsControl(r) || r > 0xffff }); i >= 0 {
+		v.errorf("description", "Slurm cannot hold the %q in this description; keep it to one line, without emoji", []rune(text[i:])[0])
+	} else if len(text) > most {
+		v.errorf("description", "description has %d bytes; shorten it to at most %d", len(text), most)
+	}
+}

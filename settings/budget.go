@@ -1,0 +1,45 @@
+package settings
+
+import "time"
+
+// Budget is how much may be used in each period. It needs at least one amount, and each one holds.
+type Budget struct {
+	// CPUHours is the most CPU hours.
+	CPUHours *float64 `json:"cpu_hours,omitempty"`
+	// GPUHours is the most GPU hours.
+	GPUHours *float64 `json:"gpu_hours,omitempty"`
+	// Money is the most that jobs may cost at the billing rates, in the billing currency.
+	Money *float64 `json:"money,omitempty"`
+	// Per is month, quarter or year, by the calendar of the billing time zone.
+	Per string `json:"per"`
+}
+
+var monthsPer = map[string]int{"month": 1, "quarter": 3, "year": 12}
+
+// Period returns the start and the exclusive end of the period around a moment, in the moment's zone.
+func (b Budget) Period(at time.Time) (start, end time.Time) {
+	months := max(monthsPer[b.Per], 1)
+	first := (int(at.Month())-1)/months*months + 1
+	start = time.Date(at.Year(), time.Month(first), 1, 0, 0, 0, 0, at.Location())
+	return start, start.AddDate(0, months, 0)
+}
+
+// maxBudget keeps an amount of money within the 64 bits in which Slurm counts its seconds.
+const maxBudget = 1e10
+
+func (b Budget) validate(v validator, billing Billing) {
+	if b.Per == "" {
+		v.errorf("per", "the budget has no period; add per: month, quarter or year")
+	} else {
+		v.oneOf("per", b.Per, "month", "quarter", "year")
+	}
+	if b.CPUHours == nil && b.GPUHours == nil && b.Money == nil && b.Per != "" {
+		v.errorf("per", "the budget has no amount; add cpu_hours, gpu_hours or money")
+	}
+	for key, amount := range map[string]*float64{"cpu_hours": b.CPUHours, "gpu_hours": b.GPUHours, "money": b.Money} {
+		v.fraction(key, amount, maxBudget)
+	}
+	if b.Money != nil && len(billing.Rates) == 0 {
+		v.errorf("money", "a budget in money needs prices; add rates under billing, one for each instance type")
+	}
+}
