@@ -33,7 +33,7 @@ func (r *renderer) checkEnforcement() {
 	enforced := slices.ContainsFunc(splitSlurmList(r.config.SlurmConf("AccountingStorageEnforce")), func(option string) bool {
 		return slices.Contains([]string{"limits", "safe", "all"}, strings.ToLower(option))
 	})
-	if enforced || r.config.SlurmSettings().Get("CustomSlurmSettingsIncludeFile") != nil {
+	if enforced || r.cluster.Accounts != nil && r.cluster.Accounts.Enforce || r.config.SlurmSettings().Get("CustomSlurmSettingsIncludeFile") != nil {
 		return
 	}
 	for _, queue := range r.config.Queues() {

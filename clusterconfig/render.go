@@ -99,6 +99,7 @@ func (r *renderer) complete() {
 	r.trackGPUs()
 	r.logJobCompletions()
 	r.setScaling()
+	r.serveAccounts()
 	r.hookHeadNode()
 	r.hookQueues()
 

@@ -38,6 +38,7 @@ func TestAccountMistakes(t *testing.T) {
 		withAccounts("enforce: true, tree: [{name: a}]"):                                     "every user would be locked out",
 		withAccounts("qos: [{name: hi}, {name: HI}]"):                                        "differ only by case",
 		withAccounts(`qos: [{name: hi, max_time: "12:30"}]`):                                 "12:00:00",
+		withAccounts("prune: true"):                                                          "all would be removed",
 		withAccounts("default_time: 0"):                                                      "from a minute",
 		withAccounts("default_accounts: {bob: a}"):                                           `no account is called "a"`,
 		withAccounts("tree: [{name: a}], default_accounts: {bob: a}"):                        "bob is not a user of a",

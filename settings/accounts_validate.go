@@ -38,6 +38,9 @@ func (a *Accounts) validate(v validator, billing Billing) {
 		}
 	}
 	a.validateDefaults(v.in("default_accounts"), accounts, users)
+	if a.Prune && len(a.Tree) == 0 {
+		v.errorf("prune", "prune is on but no account is declared, so all would be removed; start from `pcacct accounts export`, or remove prune")
+	}
 	if a.Enforce && !slices.ContainsFunc(a.Tree, func(account Account) bool { return len(account.Users)+len(account.Groups) > 0 }) {
 		v.errorf("enforce", "enforce is on but no account has users or groups, so every user would be locked out; declare them, or remove enforce")
 	}
@@ -174,8 +177,9 @@ func (v validator) count(key string, value *int) {
 }
 
 func (v validator) fraction(key string, value *float64, most float64) {
-	if value != nil && (math.IsNaN(*value) || *value < 0 || *value > most) {
-		v.errorf(key, "%s is %v; it must be from 0 to %.0f", key, *value, most)
+	const least = 0.000001
+	if value != nil && *value != 0 && (math.IsNaN(*value) || *value < least || *value > most) {
+		v.errorf(key, "%s is %v; it must be 0, or from %f to %.0f", key, *value, least, most)
 	}
 }
 

@@ -43,3 +43,13 @@ func (b Budget) validate(v validator, billing Billing) {
 		v.errorf("money", "a budget in money needs prices; add rates under billing, one for each instance type")
 	}
 }
+
+// NewestRate returns the rate with the latest first day, which budgets in money count at, and whether there is one.
+func (b Billing) NewestRate(instanceType, purchase string) (newest Rate, found bool) {
+	for _, r := range b.Rates {
+		if r.prices(instanceType, purchase) && r.From >= newest.From {
+			newest, found = r, true
+		}
+	}
+	return newest, found
+}

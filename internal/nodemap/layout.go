@@ -50,17 +50,22 @@ func fromClusterFile(name string, data []byte, s *settings.Settings) (Layout, er
 	if err != nil {
 		return Layout{}, err
 	}
-	config := pcluster.Config{Node: root}
+	layout := FromConfig(pcluster.Config{Node: root}, s)
+	if len(layout.Groups) == 0 {
+		return Layout{}, fmt.Errorf("%s has no ComputeResources under Scheduling.SlurmQueues; name the file that the cluster was created from", name)
+	}
+	return layout, nil
+}
+
+// FromConfig returns the layout of a cluster file that is already parsed.
+func FromConfig(config pcluster.Config, s *settings.Settings) Layout {
 	var layout Layout
 	for _, queue := range config.Queues() {
 		for _, resource := range queue.Resources() {
 			layout.Groups = append(layout.Groups, newGroup(config, queue, resource).Measured(s))
 		}
 	}
-	if len(layout.Groups) == 0 {
-		return Layout{}, fmt.Errorf("%s has no ComputeResources under Scheduling.SlurmQueues; name the file that the cluster was created from", name)
-	}
-	return layout, nil
+	return layout
 }
 
 func schedulesMemory(config pcluster.Config) bool {

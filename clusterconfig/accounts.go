@@ -1,0 +1,93 @@
+package clusterconfig
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/yamldoc"
+	"pcluster-accounting/settings"
+)
+
+// serveAccounts gives Slurm the settings that the declared accounts need, and no others.
+// Enforcement is not among them: the head node turns it on once the accounts exist.
+func (r *renderer) serveAccounts() {
+	a := r.cluster.Accounts
+	if a == nil {
+		return
+	}
+	anyAccount := func(has func(settings.Account) bool) bool { return slices.ContainsFunc(a.Tree, has) }
+	hasShares := anyAccount(func(a settings.Account) bool { return a.Shares != nil })
+	hasBudgets := anyAccount(func(a settings.Account) bool { return a.Budget != nil })
+	hasPriorities := slices.ContainsFunc(a.QOS, func(q settings.QOS) bool { return q.Priority != nil })
+
+	if hasShares || hasPriorities || hasBudgets {
+		r.requireSlurmConf("PriorityType", "priority/multifactor", "shares, priorities and budgets need")
+	}
+	if hasShares {
+		r.slurmConf("PriorityWeightFairshare", "10000")
+	}
+	if hasPriorities {
+		r.slurmConf("PriorityWeightQOS", "20000")
+	}
+	if hasShares || hasPriorities {
+		r.slurmConf("PriorityWeightAge", "1000")
+	}
+	isEnforced := r.chooseEnforcement(hasBudgets || hasLimits(a))
+	if hasBudgets {
+		r.requireSlurmConf("PriorityDecayHalfLife", "0", "budgets that do not refill need")
+		r.requireSlurmConf("PriorityUsageResetPeriod", "NONE", "budgets with periods of their own need")
+	}
+	if hasBudgets && isEnforced {
+		// A job starts only if its whole time limit fits the budget, and a queue's own limit is infinite.
+		for _, queue := range r.config.Queues() {
+			r.setDefaultTime(queue, cmp.Or(a.DefaultTime, "24:00:00"))
+		}
+	}
+	if anyAccount(func(a settings.Account) bool { return a.Budget != nil && a.Budget.Money != nil }) {
+		r.weighBilling()
+	}
+}
+
+func hasLimits(a *settings.Accounts) bool {
+	return slices.ContainsFunc(a.Tree, func(a settings.Account) bool { return a.Limits != settings.Limits{} }) ||
+		slices.ContainsFunc(a.QOS, func(q settings.QOS) bool {
+			return q != settings.QOS{Name: q.Name, Description: q.Description, Priority: q.Priority, UsageFactor: q.UsageFactor}
+		})
+}
+
+// chooseEnforcement reports whether the settings or the base turn it on.
+func (r *renderer) chooseEnforcement(isNeeded bool) bool {
+	own := r.config.SlurmConf("AccountingStorageEnforce")
+	switch enforce := r.cluster.Accounts.Enforce; {
+	case enforce && own != nil:
+		r.problems.Errorf(own.Position(), "this would lock users out before their accounts are applied; remove it and leave enforcement to enforce in pcacct.yaml, or remove that")
+	case !enforce && own == nil && isNeeded:
+		r.problems.Warnf(problem.Position{}, "the limits and budgets of %s hold no job until its accounts have enforce: true", r.cluster.Name)
+	}
+	return r.cluster.Accounts.Enforce || own != nil
+}
+
+func (r *renderer) requireSlurmConf(key, value, whoNeeds string) {
+	if found := r.slurmConf(key, value); found != nil && !strings.EqualFold(found.Text(), value) && !isPlaceholder(found) {
+		r.problems.Errorf(found.Position(), "%s is %s, but %s %s; remove this line", key, found.Describe(), whoNeeds, value)
+	}
+}
+
+// setDefaultTime leaves alone a queue whose MaxTime, which is then its default too, is no longer.
+func (r *renderer) setDefaultTime(queue pcluster.Queue, limit settings.TimeLimit) {
+	if most := settings.TimeLimit(queue.Setting("MaxTime").Text()).Minutes(); most == 0 || most > limit.Minutes() {
+		r.queueConf(queue, "DefaultTime", strconv.Itoa(limit.Minutes()))
+	}
+}
+
+// queueConf returns the value that the base gives a partition's key, after filling it in if there was none.
+func (r *renderer) queueConf(queue pcluster.Queue, key, value string) *yamldoc.Node {
+	if found := queue.Setting(key); !found.IsNull() {
+		return found
+	}
+	return fill(r.mapping(queue.Node, "CustomSlurmSettings"), key, yamldoc.String(value))
+}
