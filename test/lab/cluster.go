@@ -65,9 +65,10 @@ func (l *Lab) Create() Result {
 func (l *Lab) Update(settingsFile string) Result {
 	l.t.Helper()
 	l.Deploy(settingsFile)
-	before := l.ReadFile(customSettingsFile)
+	slurmSettings := func() string { return l.ReadFile(customSettingsFile) + l.ReadFile(queueSettingsFile) }
+	before := slurmSettings()
 	l.As("root").writeClusterFiles(l.rendered)
-	if l.ReadFile(customSettingsFile) != before {
+	if slurmSettings() != before {
 		l.RestartDaemon(Slurmctld)
 	}
 	return l.RunHook(OnNodeUpdated)
@@ -148,6 +149,9 @@ func (l *Lab) render(releaseHash string) {
 
 const customSettingsFile = "/opt/slurm/etc/pcluster/custom_slurm_settings_include_file_slurm.conf"
 
+// queueSettingsFile gives the lab's partition the CustomSlurmSettings of the first queue.
+const queueSettingsFile = "/opt/slurm/etc/pcluster/queue_settings.conf"
+
 // ResumeConf is the file that ParallelCluster's resume program reads.
 const ResumeConf = "/etc/parallelcluster/slurm_plugin/parallelcluster_slurm_resume.conf"
 
@@ -169,13 +173,18 @@ func (l *Lab) writeClusterFiles(config pcluster.Config) {
 	l.WriteFile("/opt/parallelcluster/shared/cluster-config.yaml", string(config.Bytes()))
 	var lines []string
 	for _, item := range config.SlurmSettings().Get("CustomSlurmSettings").Items() {
-		var pairs []string
-		for _, setting := range item.Children {
-			pairs = append(pairs, setting.Key+"="+setting.Text())
-		}
-		lines = append(lines, strings.Join(pairs, " "))
+		lines = append(lines, confLine(item))
 	}
 	l.WriteFile(customSettingsFile, strings.Join(append(lines, l.options.SlurmConf...), "\n")+"\n")
+	l.WriteFile(queueSettingsFile, "PartitionName=DEFAULT "+confLine(config.Queues()[0].Get("CustomSlurmSettings"))+"\n")
+}
+
+func confLine(settings *yamldoc.Node) string {
+	var pairs []string
+	for _, setting := range cmp.Or(settings, yamldoc.Map()).Children {
+		pairs = append(pairs, setting.Key+"="+setting.Text())
+	}
+	return strings.Join(pairs, " ")
 }
 
 // configure does ParallelCluster's own set-up, which ends with the daemons running.
