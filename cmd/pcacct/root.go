@@ -30,6 +30,7 @@ func newRootCommand() *cobra.Command {
 		newInvoiceCommand(),
 		newCloseCommand(),
 		newRecordNodesCommand(),
+		newAccountsCommand(),
 	)
 	return root
 }

@@ -35,6 +35,7 @@ func headNodeVariables(c settings.Cluster) string {
 	return assignment("PCACCT_SCALING", string(cmp.Or(c.Scaling, settings.AllOrNothing))) +
 		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.Name)) +
 		assignment("PCACCT_JOB_COMPLETIONS_FILE", JobCompletionsFile) +
+		assignment("PCACCT_HAS_ACCOUNTS", strconv.FormatBool(c.Accounts != nil)) +
 		retentionVariables(c)
 }
 

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/accounts"
+	"pcluster-accounting/internal/project"
+)
+
+func newAccountsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "accounts",
+		Short: "Keep a cluster's labs, users, QOS and budgets as pcacct.yaml declares them",
+		Long:  "Works on a head node, from the settings that the last create-cluster or update-cluster installed.",
+		Example: `  pcacct accounts plan --settings new.yaml
+  sudo pcacct accounts apply
+  pcacct accounts balance`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newAccountsPlanCommand(), newAccountsApplyCommand(), newAccountsExportCommand(), newAccountsBalanceCommand())
+	return cmd
+}
+
+// accountsCommand makes a command that works on the accounts of this head node's cluster.
+func accountsCommand(name, short string, run func(*cobra.Command, accounts.Manager) error) *cobra.Command {
+	var path string
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := project.LoadInstalled(path)
+			if err != nil {
+				return err
+			}
+			m, err := accounts.New(s)
+			if err != nil {
+				return fmt.Errorf("%w in the variable PCACCT_CLUSTER", err)
+			}
+			if prune, _ := cmd.Flags().GetBool("prune"); prune {
+				if len(m.Declared.Tree) == 0 {
+					return errors.New("the settings declare no account, so --prune would remove them all; name the right file with --settings")
+				}
+				m.Declared.Prune = true
+			}
+			return run(cmd, m)
+		},
+	}
+	cmd.Flags().StringVar(&path, "settings", "", "the settings `file` (default: the one installed on this head node)")
+	return cmd
+}
+
+func addPruneFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("prune", false, "also remove what the settings do not declare")
+}
+
+func newAccountsPlanCommand() *cobra.Command {
+	var format checksFormat
+	cmd := accountsCommand("plan", "Show what apply would change", func(cmd *cobra.Command, m accounts.Manager) error {
+		plan, err := m.Plan(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if err := writeTextOrJSON(cmd, format, plan, plan.WriteText); err != nil {
+			return err
+		}
+		return tellOfAccounts(cmd, plan.Warnings, plan.Problems)
+	})
+	addPruneFlag(cmd)
+	format.register(cmd)
+	return cmd
+}
+
+func newAccountsApplyCommand() *cobra.Command {
+	cmd := accountsCommand("apply", "Make Slurm match the settings", func(cmd *cobra.Command, m accounts.Manager) error {
+		outcome, err := m.Apply(cmd.Context(), func(c accounts.Change) { fmt.Fprintln(cmd.OutOrStdout(), c) })
+		failed := tellOfAccounts(cmd, outcome.Warnings, outcome.Failures)
+		switch {
+		case outcome.Done > 0 && (err != nil || failed != nil):
+			cmd.PrintErrln("Only the changes listed were made. Mend the cause, and apply again for the rest.")
+		case outcome.Done > 0:
+			cmd.PrintErrln("The changes listed were made.")
+		case err == nil && failed == nil:
+			cmd.PrintErrln("No changes.")
+		}
+		if err != nil {
+			return err
+		}
+		return failed
+	})
+	addPruneFlag(cmd)
+	return cmd
+}
+
+func newAccountsExportCommand() *cobra.Command {
+	return accountsCommand("export", "Write what Slurm has as settings", func(cmd *cobra.Command, m accounts.Manager) error {
+		text, warnings, err := m.Export(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if _, err := cmd.OutOrStdout().Write(text); err != nil {
+			return err
+		}
+		return tellOfAccounts(cmd, warnings, nil)
+	})
+}
+
+func newAccountsBalanceCommand() *cobra.Command {
+	var format checksFormat
+	cmd := accountsCommand("balance", "Show what is spent and left of each budget", func(cmd *cobra.Command, m accounts.Manager) error {
+		balances, err := m.Balances(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return writeTextOrJSON(cmd, format, map[string]any{"budgets": balances}, func(w io.Writer) error { return accounts.WriteBalances(w, balances) })
+	})
+	format.register(cmd)
+	return cmd
+}
+
+func writeTextOrJSON(cmd *cobra.Command, format checksFormat, data any, writeText func(io.Writer) error) error {
+	if format.chosen != "json" {
+		return writeText(cmd.OutOrStdout())
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(data)
+}
+
+// tellOfAccounts makes the command exit with 1 if there is a problem.
+func tellOfAccounts(cmd *cobra.Command, warnings, problems []string) error {
+	for _, warning := range warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
+	for _, problem := range problems {
+		cmd.PrintErrln("error:", problem)
+	}
+	if len(problems) > 0 {
+		return errReported
+	}
+	return nil
+}

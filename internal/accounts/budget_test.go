@@ -1,0 +1,78 @@
+package accounts
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+const nested = "tree: [{name: dept, budget: {cpu_hours: 100, per: quarter}}, {name: lab, parent: dept, users: [bob], budget: {cpu_hours: 10, per: month}}]"
+
+// april is a cluster last applied in April, when lab used 9 CPU hours. In May it has used 1.
+func april() world {
+	opened := opening{"2026-04-01T00:00:00Z", map[string]int64{"cpu": 0}}
+	return world{
+		associations: []string{"dept||root|||||cpu=6000", "lab||dept|||||cpu=600", "lab|bob|"},
+		defaults:     `bob|lab\n`,
+		sshare:       `dept||cpu=600|cpu=30\n lab||cpu=600|cpu=30\n`,
+		sacct:        `case "$*" in *starttime=2026-04-01*) echo "lab|normal|3600|cpu=9";; *starttime=2026-05-01*) echo "lab|normal|1800|cpu=2";; *) exit 1; esac`,
+		ledger:       ledger{Month: "2026-04", Budgets: map[string]opening{"dept": opened, "lab": opened}},
+	}
+}
+
+func TestANewMonthRefillsOnlyTheMonthlyBudget(t *testing.T) {
+	april().wantPlan(t, nested, "~ budget dept GrpTRESMins cpu: 6000 -> 5400", "~ budget lab GrpTRESMins cpu: 600 -> 540", "~ counters Month: 2026-04 -> 2026-05")
+}
+
+func TestANewBudgetLeavesTheCountersAlone(t *testing.T) {
+	w := april()
+	w.ledger = ledger{}
+	w.wantPlan(t, nested, "~ budget lab GrpTRESMins cpu: 600 -> 1140")
+}
+
+func TestABudgetThatIsRemovedIsLifted(t *testing.T) {
+	april().wantPlan(t, "tree: [{name: dept}]", "~ budget dept GrpTRESMins cpu: 6000 -> (unset)", "~ budget lab GrpTRESMins cpu: 600 -> (unset)")
+}
+
+func TestNoResetOrEnforcementFollowsAFailedCeiling(t *testing.T) {
+	w := april()
+	w.refuse = "name=dept"
+	m, log := w.manager(t, "enforce: true, "+nested)
+	outcome, err := m.Apply(t.Context(), func(Change) {})
+	if err != nil || outcome.Done != 1 || len(outcome.Failures) != 2 {
+		t.Errorf("got %+v, %v", outcome, err)
+	}
+	if calls, _ := os.ReadFile(log); strings.Contains(string(calls), "RawUsage") || strings.Contains(string(calls), "restart") {
+		t.Errorf("the calls were:\n%s", calls)
+	}
+	if last, _ := readLedger(m.LedgerFile); last.Month != "2026-04" || !strings.Contains(last.Failure, "cannot change budget dept") {
+		t.Errorf("the ledger is %+v", last)
+	}
+}
+
+func TestAChangeThatDoesNotStickEndsTheApply(t *testing.T) {
+	m, _ := world{}.manager(t, "tree: [{name: lab}]")
+	if outcome, err := m.Apply(t.Context(), func(Change) {}); err != nil || len(outcome.Failures) != 1 || !strings.Contains(outcome.Failures[0], "does not keep it") {
+		t.Errorf("got %+v, %v", outcome, err)
+	}
+}
+
+func TestBalances(t *testing.T) {
+	for budgets, want := range map[string]string{
+		// The quarter is open, and read from the counter. The month is not yet, and read from the database.
+		nested: "dept CPU hours 100.00 10.00 90.00 0.50 2026-07-01 lasts lab CPU hours 10.00 1.00 9.00 0.50 2026-06-01 lasts",
+		// One hour in nine and a half days.
+		"tree: [{name: lab, budget: {cpu_hours: 2, per: month}}]":   "lab CPU hours 2.00 1.00 1.00 0.50 2026-06-01 runs out 2026-05-20",
+		"tree: [{name: lab, budget: {cpu_hours: 8, per: quarter}}]": "lab CPU hours 8.00 10.00 -2.00 0.50 2026-07-01 used up",
+	} {
+		m, _ := april().manager(t, budgets)
+		balances, err := m.Balances(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var text strings.Builder
+		if err := WriteBalances(&text, balances); err != nil || !strings.HasSuffix(strings.Join(strings.Fields(text.String()), " "), "PACE "+want) {
+			t.Errorf("got %v and:\n%swant %s", err, &text, want)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package accounts
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pcluster-accounting/internal/slurmtext"
+	"pcluster-accounting/internal/yamldoc"
+	"pcluster-accounting/settings"
+)
+
+// Export returns what Slurm has as the accounts key of a cluster's settings, and warnings about
+// what the settings have no words for. Slurm does not know a budget's period, so budgets and the
+// switches come from the settings in force, as do groups.
+func (m Manager) Export(ctx context.Context) (yaml []byte, warnings []string, err error) {
+	p, err := m.survey(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := json.MarshalIndent(map[string]settings.Accounts{"accounts": p.export()}, "", " ")
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := yamldoc.Parse("the export", text)
+	if err != nil {
+		return nil, nil, err
+	}
+	return root.Bytes(), p.Warnings, nil
+}
+
+func (p *planner) export() settings.Accounts {
+	out := settings.Accounts{Enforce: p.Declared.Enforce, Prune: p.Declared.Prune, DefaultTime: p.Declared.DefaultTime}
+	for _, name := range p.holdable("QOS", sortedKeys(p.live.qos)) {
+		if q := p.exportQOS(name); q != (settings.QOS{Name: settings.StockQOS}) {
+			out.QOS = append(out.QOS, q)
+		}
+	}
+	exported := map[string]bool{}
+	for _, name := range p.holdable("account", p.live.topDown()) {
+		if parent := p.live.accounts[name].parent; parent != settings.RootAccount && !exported[parent] {
+			p.warnf("the account %s is left out with its parent", name)
+			continue
+		}
+		out.Tree, exported[name] = append(out.Tree, p.exportAccount(name)), true
+	}
+	out.DefaultAccounts = map[string]string{}
+	for user, accounts := range p.live.accountsByUser() {
+		if account := p.live.defaults[user]; len(accounts) > 1 && exported[account] && slices.Contains(accounts, account) && slurmtext.IsName(user) {
+			out.DefaultAccounts[p.live.accounts[account].users[user]] = account
+		}
+	}
+	for _, a := range p.live.confined {
+		p.warnf("%s is in %s for the partition %s, which the settings cannot say; that stays as it is", a.User, a.Account, a.Partition)
+	}
+	return out
+}
+
+// holdable leaves out the names that the settings would refuse.
+func (p *planner) holdable(kind string, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		if !slurmtext.IsName(name) {
+			p.warnf("the %s %q is left out: a name has %s", kind, name, slurmtext.NameRule)
+		}
+		return !slurmtext.IsName(name)
+	})
+}
+
+func (p *planner) exportQOS(name string) settings.QOS {
+	attributes := p.live.qos[name]
+	q := settings.QOS{Name: name}
+	qosCounts(&q).fill(attributes)
+	// Slurm's own descriptions say nothing, and the one of normal has capitals that sacctmgr could not write.
+	if text := attributes[description]; text != name && text != "Normal QOS default" {
+		q.Description = text
+	}
+	if factor := p.live.usageFactor(name); factor != 1 {
+		q.UsageFactor = &factor
+	}
+	if minutes, _ := strconv.Atoi(attributes[maxWall]); minutes > 0 {
+		q.MaxTime = settings.TimeLimit(fmt.Sprintf("%d-%02d:%02d:00", minutes/(24*60), minutes/60%24, minutes%60))
+	}
+	return q
+}
+
+func (p *planner) exportAccount(name string) settings.Account {
+	live := p.live.accounts[name]
+	a := settings.Account{Name: name, Coordinators: p.holdable("coordinator", p.live.ownCoordinators(name).without(nil))}
+	accountCounts(&a).fill(live.attributes)
+	if live.parent != settings.RootAccount {
+		a.Parent = live.parent
+	}
+	if live.description != name {
+		a.Description = live.description
+	}
+	if first := live.attributes[defaultQOS]; first != "" && !slices.Contains(p.live.foreign[name], qosList) {
+		others := slices.DeleteFunc(strings.Split(live.attributes[qosList], ","), func(level string) bool { return level == first })
+		a.QOS = append([]string{first}, others...)
+	}
+	if i := slices.IndexFunc(p.Declared.Tree, func(declared settings.Account) bool { return strings.EqualFold(declared.Name, name) }); i >= 0 {
+		a.Budget, a.Groups = p.Declared.Tree[i].Budget, p.Declared.Tree[i].Groups
+	}
+	fromGroups := people{}
+	for _, group := range a.Groups {
+		fromGroups.add(p.last.Members[name][group]...)
+	}
+	a.Users = p.holdable("user", live.users.without(fromGroups))
+	p.warnOfForeign(a)
+	return a
+}
+
+func (p *planner) warnOfForeign(a settings.Account) {
+	attributes := p.live.accounts[a.Name].attributes
+	for _, name := range p.live.foreign[a.Name] {
+		if attributes[name] != "" {
+			p.warnf("%s has %s=%s, which the settings cannot say; that stays as it is", a.Name, name, attributes[name])
+		}
+	}
+	for _, m := range measures {
+		if minutes := attributes[ceilingPrefix+m.tres]; minutes != "" && a.Budget == nil {
+			p.warnf("%s has %s%s=%s, with no period; declare it as a budget, or pruning lifts it", a.Name, ceilingPrefix, m.tres, minutes)
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package accounts
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"pcluster-accounting/internal/atomicfile"
+)
+
+const ledgerVersion = 1
+
+// ledger is what one apply leaves for the next. Anyone may read it. Without it budgets are worked
+// out again from the database, and nobody is removed for having left a group earlier.
+type ledger struct {
+	Version int `json:"version"`
+	// Month is when slurmctld's counters last started from zero, such as 2026-03.
+	Month string `json:"month,omitempty"`
+	// Budgets is by account.
+	Budgets map[string]opening `json:"budgets,omitempty"`
+	// Members holds, by account and then by group, the users whom that group brought.
+	Members map[string]map[string][]string `json:"members,omitempty"`
+	// Enforced is whether slurmctld was last restarted with enforcement.
+	Enforced bool `json:"enforced,omitempty"`
+	// Failure is why the last apply failed.
+	Failure string `json:"failure,omitempty"`
+}
+
+// opening ties an account's counter in slurmctld to one period of its budget.
+type opening struct {
+	// Start is the period's first moment.
+	Start string `json:"start"`
+	// Minutes is, by TRES, the counter's reading when nothing is spent. It is below zero once the
+	// counter has been reset within the period.
+	Minutes map[string]int64 `json:"minutes"`
+}
+
+func readLedger(path string) (ledger, error) {
+	l := ledger{Version: ledgerVersion}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	}
+	if err != nil {
+		return l, err
+	}
+	if err := json.Unmarshal(text, &l); err != nil || l.Version != ledgerVersion {
+		return l, fmt.Errorf("%s is damaged, or from a newer pcacct; remove it, and the next apply works it out again", path)
+	}
+	return l, nil
+}
+
+func (l ledger) write(path string) error {
+	text, err := json.MarshalIndent(l, "", "  ")
+	if err != nil {
+		return err
+	}
+	text = append(text, '\n')
+	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
+		return nil
+	}
+	return atomicfile.Write(path, text)
+}
+
+// lockLedger waits until no other apply runs. Closing the file ends the lock.
+func lockLedger(path string) (*os.File, error) {
+	var file *os.File
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		file, err = os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, errors.New("only root can apply accounts; use sudo on the head node")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+}

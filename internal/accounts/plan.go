@@ -1,0 +1,143 @@
+package accounts
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"pcluster-accounting/internal/slurm"
+)
+
+// Action is what a change does.
+type Action string
+
+// The actions.
+const (
+	Add    Action = "add"
+	Modify Action = "change"
+	Remove Action = "remove"
+)
+
+// Change is one line of a plan.
+type Change struct {
+	Action Action `json:"action"`
+	// Kind is qos, account, user, coordinator, budget, counters or enforcement.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Account is the one that a user or a coordinator joins or leaves.
+	Account string  `json:"account,omitempty"`
+	Values  []Value `json:"values,omitempty"`
+}
+
+// Value is one setting before and after a change, under sacctmgr's name. Empty means unset.
+type Value struct {
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func values(changed, before slurm.Attributes) []Value {
+	var list []Value
+	for _, name := range sortedKeys(changed) {
+		list = append(list, Value{name, before[name], changed[name]})
+	}
+	return list
+}
+
+// String gives the change as a line of a diff, and each value on a line below.
+func (c Change) String() string {
+	text := strings.TrimSpace(map[Action]string{Add: "+", Modify: "~", Remove: "-"}[c.Action] + " " + c.Kind + " " + c.Name)
+	if c.Account != "" {
+		text += " in " + c.Account
+	}
+	for _, v := range c.Values {
+		text += "\n    " + strings.Replace(v.Name, "=", " ", 1) + ": "
+		if c.Action != Add {
+			text += cmp.Or(v.From, "(unset)") + " -> "
+		}
+		text += cmp.Or(v.To, "(unset)")
+	}
+	return text
+}
+
+// Plan is what an apply would do.
+type Plan struct {
+	Changes []Change `json:"changes"`
+	// Problems make an apply fail, though it does all that it can.
+	Problems []string `json:"problems"`
+	// Warnings tell of what is probably not what was meant.
+	Warnings []string `json:"warnings"`
+
+	steps []step
+	// enforcement is the last of the changes, if that is to be turned on or off.
+	enforcement *Change
+	// next is the ledger once the steps are done.
+	next ledger
+}
+
+// step is one call of sacctmgr.
+type step struct {
+	role    role
+	edit    slurm.Edit
+	changes []Change
+}
+
+// role says how a step depends on those before it.
+type role int
+
+const (
+	ordinary role = iota
+	ceiling       // sets a budget's limit
+	reset         // needs every ceiling
+	removal       // needs every step that is not a removal, so that a user who moves is never left with no account
+)
+
+func (p *Plan) add(r role, edit slurm.Edit, changes ...Change) {
+	if len(changes) > 0 {
+		p.steps, p.Changes = append(p.steps, step{r, edit, changes}), append(p.Changes, changes...)
+	}
+}
+
+func (p *Plan) warnf(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) problemf(format string, args ...any) {
+	p.Problems = append(p.Problems, fmt.Sprintf(format, args...))
+}
+
+// WriteText writes the changes as a diff, and then their totals.
+func (p *Plan) WriteText(w io.Writer) error {
+	var text strings.Builder
+	count := map[Action]int{}
+	for _, c := range p.Changes {
+		count[c.Action]++
+		text.WriteString(c.String() + "\n")
+	}
+	if len(p.Changes) == 0 {
+		text.WriteString("No changes.\n")
+	} else {
+		fmt.Fprintf(&text, "\n%d to add, %d to change, %d to remove.\n", count[Add], count[Modify], count[Remove])
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func memberChanges(action Action, kind, account string, users []string) []Change {
+	var changes []Change
+	for _, user := range users {
+		changes = append(changes, Change{Action: action, Kind: kind, Name: user, Account: account})
+	}
+	return changes
+}
+
+// someOf lists the first few names.
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		names = append(slices.Clone(names[:most]), fmt.Sprint("and ", len(names)-most, " more"))
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,71 @@
+package accounts
+
+import "testing"
+
+func TestOnlyPruningTouchesWhatIsNotDeclared(t *testing.T) {
+	w := world{associations: []string{"lab||root|5|||cpu=4,mem=1G", "lab|bob|", "old||lab", "old|bob|", "root|dave|"}, defaults: `bob|old\n`}
+	w.wantPlan(t, "tree: [{name: lab, users: [bob]}]")
+	w.wantPlan(t, "prune: true, tree: [{name: lab, users: [bob]}]",
+		"~ account lab Fairshare: 5 -> 1 GrpTRES cpu: 4 -> (unset)", "~ user bob DefaultAccount: old -> lab", "- user bob in old", "- account old")
+}
+
+func TestPruningKeepsTheAccountsAboveTheAdministrators(t *testing.T) {
+	m, _ := world{}.manager(t, "prune: true, tree: [{name: lab}]")
+	p, err := m.survey(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.live.ensure("top")
+	p.live.accounts["pcdefault"].parent = "top"
+	if err := p.plan(t.Context()); err != nil || len(p.Changes) != 1 || p.Changes[0].Action != Add {
+		t.Errorf("got %v, %v", p.Changes, err)
+	}
+}
+
+func TestAParentAndItsChildSwapFromTheTop(t *testing.T) {
+	world{associations: []string{"a||root", "b||a"}}.wantPlan(t, "tree: [{name: a, parent: b}, {name: b}]",
+		"~ account b Parent: a -> root", "~ account a Parent: root -> b")
+}
+
+func TestOnlyTheCatchAllDefaultGivesWay(t *testing.T) {
+	w := world{associations: []string{"pcdefault|ann|", "own||root", "own|bob|", "lab||root", "lab|ann|", "lab|bob|"}, defaults: `ann|pcdefault\nbob|own\n`}
+	w.wantPlan(t, "tree: [{name: lab, users: [ann, bob]}]", "~ user ann DefaultAccount: pcdefault -> lab")
+}
+
+func TestLeavingAGroupTakesProof(t *testing.T) {
+	const (
+		group = `"group g") echo g:x:7:;; `
+		user  = `"passwd bob") echo bob:x:1:1::/:;; `
+		alone = `"initgroups bob") echo bob;; `
+	)
+	for name, c := range map[string]struct {
+		getent   string
+		want     []string
+		problems int
+	}{
+		"he has left":                      {getent: group + user + alone, want: []string{"- user bob in lab"}},
+		"the directory is down":            {getent: alone, problems: 1},
+		"getent fails":                     {getent: `*) exit 1;;`, problems: 2},
+		"only the group is cached":         {getent: group + alone},
+		"only he is cached":                {getent: user + alone, problems: 1},
+		"the group hides its members":      {getent: group + user + `"initgroups bob") echo bob 3 7;;`},
+		"it is his unlisted primary group": {getent: group + alone + `"passwd bob") echo bob:x:1:7::/:;;`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world{associations: []string{"lab||root", "lab|bob|"}, defaults: `bob|lab\n`, getent: c.getent}
+			w.ledger.Members = map[string]map[string][]string{"lab": {"g": {"bob"}}}
+			for _, prune := range []string{"false", "true"} {
+				if plan := w.wantPlan(t, "prune: "+prune+", tree: [{name: lab, groups: [g]}]", c.want...); len(plan.Problems) != c.problems {
+					t.Errorf("got the problems %q", plan.Problems)
+				}
+			}
+		})
+	}
+}
+
+func TestAMemberWhoseNameSlurmCannotHoldIsLeftOut(t *testing.T) {
+	w := world{associations: []string{"lab||root"}, getent: `"group g") echo "g:x:7:ann,o'neil";;`}
+	if plan := w.wantPlan(t, "tree: [{name: lab, groups: [g]}]", "+ user ann in lab"); len(plan.Warnings) != 1 {
+		t.Errorf("got the warnings %q", plan.Warnings)
+	}
+}

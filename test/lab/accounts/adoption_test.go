@@ -1,0 +1,100 @@
+//go:build lab
+
+package accounts_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"pcluster-accounting/test/lab"
+)
+
+// byHand is what an administrator has set up over the years, some of which the settings cannot say.
+const byHand = `
+	sacctmgr -i add qos fast Priority=5 MaxWall=2-12:00:00 MaxTRESPerUser=cpu=8,mem=2G Flags=DenyOnLimit
+	sacctmgr -i add qos spare,part
+	sacctmgr -i add account dept Description="The Department" Fairshare=9 QOS=fast,normal GrpTRES=cpu=20,mem=9G
+	sacctmgr -i add account old Parent=dept Fairshare=parent
+	sacctmgr -i add account new Parent=dept QOS=+spare
+	sacctmgr -i add user alice,bob Account=old
+	sacctmgr -i add user alice Account=new MaxJobs=3
+	sacctmgr -i add user carol Account=new Partition=gpu
+	sacctmgr -i add coordinator Account=dept Names=bob
+	scontrol update PartitionName=gpu QOS=part`
+
+const kept = `qos: [{name: fast}]
+tree:
+- {name: dept}
+- {name: new, parent: dept, users: [alice]}`
+
+func TestAnExistingCluster(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
+		l := lab.Start(t, lab.Options{Slurm: slurm, Stock: true, SlurmConf: []string{"PriorityType=priority/multifactor"}})
+		l.Run(byHand)
+		accounts := func(settings, args string) lab.Result {
+			l.WriteFile("/tmp/settings.yaml", settings)
+			return l.Try("pcacct accounts " + args + " --settings /tmp/settings.yaml")
+		}
+
+		exported := l.Try("pcacct accounts export")
+		contains(t, exported.Stdout, `max_time: "2-12:00:00"`, "shares: 9", "alice: old")
+		contains(t, exported.Stderr, "Fairshare=parent", "QOS=+spare", "carol is in new for the partition gpu")
+		equal(t, "the plan after export", accounts(under(exported.Stdout), "plan --prune").Stdout, "No changes.\n")
+		equal(t, "the plan for a part of it", accounts(declaring(kept), "plan").Stdout, "No changes.\n")
+		contains(t, l.As("alice").Try("pcacct accounts apply").Stderr, "only root")
+
+		// This cluster does not track GPUs, so one change fails.
+		failed := accounts(declaring(kept+"\n- {name: old, parent: dept, limits: {gpus: 1}}\n- {name: more, users: [bob]}"), "apply --prune")
+		equal(t, "the exit code", failed.Code, 1)
+		contains(t, failed.Stdout, "+ user bob in more", "DefaultAccount: old -> new")
+		contains(t, failed.Stderr, "cannot change account old", "Only the changes listed were made")
+		equal(t, "after a failure, nobody is removed", members(l, "old"), "alice bob")
+
+		start := time.Now().UTC().Truncate(time.Hour).Add(-3 * time.Hour)
+		l.Seed(lab.Job{User: "bob", Account: "old", Start: start, End: start.Add(time.Hour), CPUs: 2})
+		l.Roll(start, start.Add(2*time.Hour))
+		history := fmt.Sprintf(`sacct -anPX -S %[1]s -o User,Account,CPUTimeRAW; sreport -nP -t seconds cluster UserUtilizationByAccount start=%[1]s end=now format=Login,Account,Used`,
+			start.Format("2006-01-02T15:04"))
+		equal(t, "the history", l.Run(history), "bob|old|7200\nbob|old|7200")
+
+		pruned := accounts(declaring(kept), "apply --prune")
+		equal(t, "the exit code of the rerun: "+pruned.Stderr, pruned.Code, 0)
+		contains(t, pruned.Stdout, "- account old", "- account more", "- coordinator bob in dept")
+		contains(t, pruned.Stderr, "the QOS part is not pruned", "the QOS spare is not pruned")
+		equal(t, "the history after pruning", l.Run(history), "bob|old|7200\nbob|old|7200")
+		equal(t, "what is left", strings.Fields(l.Run("sacctmgr -nP show associations account=dept format=Share,GrpTRES"))[0], "1|mem=9G")
+		equal(t, "the administrators", members(l, "pcdefault,root"), "ec2-user root slurm")
+	})
+}
+
+// A new head node has empty counters, and only the database knows what was spent.
+func TestABudgetStartsFromTheDatabase(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
+		tree := func(parent string) string {
+			return declaring("tree:\n- {name: dept, budget: {cpu_hours: 100, per: month}}\n- {name: lab, users: [alice], parent: " + parent + "}")
+		}
+		l := lab.Start(t, lab.Options{Slurm: slurm, Settings: tree("root")})
+		now := time.Now().UTC()
+		month := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
+		l.Seed(lab.Job{User: "alice", Account: "dept", Start: month.Add(-time.Hour), End: month.Add(time.Minute), CPUs: 600})
+		l.Run(`rm "$1"`, ledgerFile)
+		equal(t, "before an apply", balance(t, l, "dept", "cpu_hours").Spent, 10)
+		l.Run("pcacct accounts apply")
+		equal(t, "after it", balance(t, l, "dept", "cpu_hours").Left, 90)
+		equal(t, "the ceiling", l.Run("sacctmgr -nP show associations account=dept format=GrpTRESMins"), "cpu=5400")
+
+		// An account that moves takes its usage along, which must count once.
+		job := l.As("alice").Submit("--account=lab", "--cpus-per-task=30", "--wrap=sleep 4")
+		l.AwaitJob(job, "COMPLETED")
+		hours := decode[float64](t, l.Run(`sacct -nPX -j "$1" -o CPUTimeRAW`, job)) / 3600
+		l.MustUpdate(tree("dept"))
+		l.Await("the job counts once", func() bool {
+			return math.Abs(balance(t, l, "dept", "cpu_hours").Spent-10-hours) < 1.0/60
+		})
+	})
+}

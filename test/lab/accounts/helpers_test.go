@@ -1,0 +1,81 @@
+//go:build lab
+
+// Package accounts_test runs pcacct accounts against real Slurm daemons.
+package accounts_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/accounts"
+	"pcluster-accounting/test/lab"
+)
+
+const ledgerFile = "/var/lib/pcacct/accounts.json"
+
+// declaring returns settings whose cluster has these lines under its accounts key.
+func declaring(lines string) string {
+	return under("accounts:" + strings.ReplaceAll("\n"+lines, "\n", "\n  "))
+}
+
+// under returns settings whose cluster has these lines.
+func under(lines string) string {
+	return "billing: {rates: [{instance_type: g5.12xlarge, hourly: 4.8}]}\nclusters:\n- name: hpc" + strings.ReplaceAll("\n"+lines, "\n", "\n  ")
+}
+
+func equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+func decode[T any](t testing.TB, text string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	return value
+}
+
+// balance is asked for as a user who has no account.
+func balance(t testing.TB, l *lab.Lab, account, measure string) accounts.Balance {
+	t.Helper()
+	for _, b := range decode[map[string][]accounts.Balance](t, l.As("carol").Run("pcacct accounts balance --format json"))["budgets"] {
+		if b.Account == account && b.Measure == measure {
+			return b
+		}
+	}
+	t.Fatalf("%s has no balance in %s", account, measure)
+	return accounts.Balance{}
+}
+
+// slurmCommands runs pcacct accounts, and returns each of Slurm's commands that it issued.
+func slurmCommands(l *lab.Lab, args ...string) []string {
+	return strings.Split(l.Run(`
+		spies=$(mktemp -d)
+		for command in /opt/slurm/bin/*; do
+			printf '#!/bin/sh\necho "%s $*" >>%s/log\nexec %s "$@"\n' "${command##*/}" "$spies" "$command" >"$spies/${command##*/}"
+		done
+		chmod +x "$spies"/*
+		PATH=$spies:$PATH pcacct accounts "$@" >&2
+		cat "$spies/log"`, args...), "\n")
+}
+
+func members(l *lab.Lab, account string) string {
+	return l.Run(`sacctmgr -nP show associations account="$1" format=User | sort | xargs`, account)
+}
+
+func awaitHeld(l *lab.Lab, job, reason string) {
+	l.AwaitOutput("PENDING "+reason, `squeue -h -j "$1" -o '%T %r'`, job)
+}
