@@ -25,7 +25,7 @@ const rounds = 4
 // Apply makes Slurm match the settings, and tells of each change as soon as it is made. The error
 // is for an apply that could not run; the outcome has the failures of one that did.
 func (m Manager) Apply(ctx context.Context, tell func(Change)) (Outcome, error) {
-	lock, err := lockLedger(m.LedgerFile)
+	lock, err := lockLedger(ctx, m.LedgerFile)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -32,7 +32,7 @@ type Balance struct {
 // Balances reads what Slurm holds against each budget that the user may see. It needs no privileges.
 func (m Manager) Balances(ctx context.Context) ([]Balance, error) {
 	balances := []Balance{}
-	if len(m.budgets()) == 0 {
+	if !m.HasBudgets() {
 		return balances, nil
 	}
 	last, err := readLedger(m.LedgerFile)

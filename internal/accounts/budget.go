@@ -54,6 +54,9 @@ func (m Manager) budgets() []budget {
 	return budgets
 }
 
+// HasBudgets reports whether the settings declare any.
+func (m Manager) HasBudgets() bool { return len(m.budgets()) > 0 }
+
 func (b budget) measures() []measure {
 	return slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return m.amount(b.Budget) == nil })
 }
@@ -75,7 +78,7 @@ func (b budget) tres() []string {
 func (m Manager) month() string { return m.Now.Format("2006-01") }
 
 func (p *planner) resetIsDue() bool {
-	return len(p.budgets()) > 0 && p.last.Month != "" && p.last.Month < p.month()
+	return p.HasBudgets() && p.last.Month != "" && p.last.Month < p.month()
 }
 
 // openBudgets gives each budget its opening, and each account its wanted ceilings.

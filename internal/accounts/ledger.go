@@ -2,13 +2,16 @@ package accounts
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"pcluster-accounting/internal/atomicfile"
 )
@@ -67,18 +70,15 @@ func (l ledger) write(path string) error {
 	return atomicfile.Write(path, text)
 }
 
-// lockLedger waits until no other apply runs. Closing the file ends the lock.
-func lockLedger(path string) (*os.File, error) {
-	var file *os.File
+// lockLedger waits until no other apply runs. Closing the lock ends it.
+func lockLedger(ctx context.Context, path string) (*flock.Flock, error) {
+	lock := flock.New(path + ".lock")
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
-		file, err = os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, errors.New("only root can apply accounts; use sudo on the head node")
 	}
-	if err != nil {
-		return nil, err
-	}
-	return file, syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
+	return lock, err
 }

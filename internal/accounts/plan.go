@@ -108,6 +108,11 @@ func (p *Plan) problemf(format string, args ...any) {
 	p.Problems = append(p.Problems, fmt.Sprintf(format, args...))
 }
 
+// OnlyRemoves reports whether everything that the settings declare is in place.
+func (p *Plan) OnlyRemoves() bool {
+	return !slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Action != Remove })
+}
+
 // WriteText writes the changes as a diff, and then their totals.
 func (p *Plan) WriteText(w io.Writer) error {
 	var text strings.Builder

@@ -40,6 +40,7 @@ var checks = []struct {
 	{"scheduler", scheduler},
 	{"scaling", scaling},
 	{"enforcement", enforcement},
+	{"accounts", accountsApplied},
 	{"completion-file", completionFile},
 	{"password", password},
 }

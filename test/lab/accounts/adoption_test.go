@@ -96,5 +96,9 @@ func TestABudgetStartsFromTheDatabase(t *testing.T) {
 		l.Await("the job counts once", func() bool {
 			return math.Abs(balance(t, l, "dept", "cpu_hours").Spent-10-hours) < 1.0/60
 		})
+
+		l.Run("echo PriorityDecayHalfLife=7-0 >>/opt/slurm/etc/slurm.conf")
+		l.RestartDaemon(lab.Slurmctld)
+		contains(t, diagnosis(t, l), "fail: budgets refill early")
 	})
 }

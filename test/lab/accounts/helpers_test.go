@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/internal/accounts"
+	"pcluster-accounting/internal/check"
 	"pcluster-accounting/test/lab"
 )
 
@@ -58,6 +59,17 @@ func balance(t testing.TB, l *lab.Lab, account, measure string) accounts.Balance
 	}
 	t.Fatalf("%s has no balance in %s", account, measure)
 	return accounts.Balance{}
+}
+
+// diagnosis returns what the doctor's check of accounts tells a plain user.
+func diagnosis(t testing.TB, l *lab.Lab) (text string) {
+	t.Helper()
+	for _, result := range decode[check.Report](t, l.As("alice").Try("pcacct doctor --format json").Stdout).Checks {
+		if result.ID == "accounts" {
+			text += string(result.Status) + ": " + result.Message + "\n"
+		}
+	}
+	return text
 }
 
 // slurmCommands runs pcacct accounts, and returns each of Slurm's commands that it issued.

@@ -53,6 +53,7 @@ func createWithoutTheGroup(t *testing.T, l *lab.Lab) {
 	equal(t, "the hook's exit code", created.Code, 0)
 	contains(t, created.Stdout, "+ user alice in physics", "the group cells of biology is unknown", "enforcement stays off")
 	l.AwaitJob(l.As("carol").Submit("--wrap=true"), "COMPLETED")
+	contains(t, diagnosis(t, l), "fail: the group cells of biology is unknown", "enforcement stays off")
 }
 
 func enforceOnceApplied(t *testing.T, l *lab.Lab) {
@@ -71,7 +72,7 @@ func enforceOnceApplied(t *testing.T, l *lab.Lab) {
 			t.Errorf("a second apply ran %s", command)
 		}
 	}
-	contains(t, l.Try("pcacct accounts plan").Stderr, "still takes jobs from bob")
+	contains(t, diagnosis(t, l), "warn: pcdefault, which has no budget, still takes jobs from bob")
 }
 
 func landInAccounts(t *testing.T, l *lab.Lab) {
@@ -150,9 +151,11 @@ func followGroups(t *testing.T, l *lab.Lab) {
 	contains(t, l.RunTimer("accounts").Stdout, "- user bob in biology")
 	equal(t, "once he does", members(l, "biology"), "alice carol")
 	equal(t, "after pruning", members(l, "pcdefault"), "ec2-user slurm")
+	equal(t, "the doctor", diagnosis(t, l), "ok: Slurm has the 4 accounts that the settings declare\n")
 }
 
 func updateAndWithdraw(t *testing.T, l *lab.Lab) {
+	l.SetBase(lab.Base + "  SlurmSettings: {CustomSlurmSettings: [{MinJobAge: 400}]}\n") // so that slurmctld is restarted
 	updated := l.MustUpdate(declaring(strings.Replace(policy, "priority: 10, ", "", 1)))
 	if strings.Contains(updated, "enforcement") {
 		t.Errorf("enforcement had to be set again:\n%s", updated)
