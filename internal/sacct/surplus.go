@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -13,81 +14,109 @@ import (
 var errAmbiguous = errors.New("the delimiter occurs within a value, and the row can be read in more than one way; " +
 	"leave free text such as JobName out of sacct --format, or choose another --delimiter")
 
-// maxReadings bounds the work that one row can cause.
-const maxReadings = 5000
+// searchBudget bounds the work that one row can cause, in pieces handled.
+const searchBudget = 500_000
 
-// parseSurplus reads a row with more pieces than columns, as sacct escapes nothing. It tries each
-// way to share the surplus among the columns that may hold the delimiter, and believes the row
-// only if all the ways that make sense agree.
+// search tries each way to share a row's surplus pieces among the columns that may hold the delimiter.
+type search struct {
+	*rowParser
+	budget int
+	// A reading that fills all that sacct always fills outranks those that do not.
+	full, gappy readings
+}
+
+// readings is the first of some readings, and whether any other differs from it.
+type readings struct {
+	first  *row
+	differ bool
+}
+
+// parseSurplus reads a row with more pieces than columns, as sacct escapes nothing. It believes
+// the row only if all the readings that make sense agree.
 func (p *rowParser) parseSurplus(r *row) error {
-	surplus := len(p.pieces) - len(p.names)
-	tooMany := fmt.Errorf("the row has %d columns, not %d", len(p.pieces), len(p.names))
 	if len(p.elastic) == 0 && strings.Join(p.pieces[len(p.names):], "") == "" {
 		return p.parseFields(p.pieces, r)
 	}
 	defer func(skip usage.Fields) { p.skip = skip }(p.skip)
 	p.skip = 0 // every column is evidence here
-	var reading row
-	var found, ambiguous bool
-	tries, fields := 0, make([]string, 0, len(p.names)+1)
-	share(make([]int, len(p.elastic)), 0, surplus, func(shares []int) bool {
-		tries++
-		if fields = p.join(fields[:0], shares); p.makesSense(fields, &reading) {
-			ambiguous = found && !reflect.DeepEqual(*r, reading)
-			*r, found = reading, true
-		}
-		ambiguous = ambiguous || tries*(1+len(p.pieces)/200) > maxReadings
-		return !ambiguous
-	})
-	switch {
-	case ambiguous:
+	s := search{rowParser: p, budget: searchBudget}
+	s.extend(make([]string, 0, len(p.names)+1), p.pieces)
+	switch best := cmp.Or(s.full, s.gappy); {
+	case best.differ, s.budget < 0:
 		return errAmbiguous
-	case !found:
-		return tooMany
+	case best.first == nil:
+		return fmt.Errorf("the row has %d columns, not %d", len(p.pieces), len(p.names))
+	default:
+		*r = *best.first
+		return nil
 	}
-	return nil
+}
+
+// extend tries each way to make the remaining fields of the remaining pieces.
+func (s *search) extend(fields, pieces []string) {
+	place := len(fields)
+	if place == len(s.names) {
+		if len(pieces) == 0 {
+			s.consider(append(fields, ""))
+		}
+		return
+	}
+	least, most := 1, 1
+	if slices.Contains(s.elastic, place) {
+		if most = len(pieces) - (len(s.names) - place - 1); place == slices.Max(s.elastic) {
+			least = most
+		}
+	}
+	for taken := least; taken <= most && s.budget >= 0; taken++ {
+		s.budget -= taken
+		if field := strings.Join(pieces[:taken], s.delimiter); s.plausible(place, field) {
+			s.extend(append(fields, field), pieces[taken:])
+		}
+	}
+}
+
+// plausible ends a hopeless reading early, at the columns that have a strict form.
+func (s *search) plausible(place int, field string) bool {
+	var err error
+	switch field = strings.TrimSpace(field); place {
+	case s.at[jobID]:
+		_, _, err = parseJobID(field)
+	case s.at[submit], s.at[start], s.at[end]:
+		_, err = s.clock.parse(field)
+	case s.at[suspended], s.at[elapsed]:
+		return field == "" || strings.Contains(field, ":")
+	}
+	return err == nil
+}
+
+func (s *search) consider(fields []string) {
+	s.budget -= len(fields)
+	reading := new(row)
+	if !s.makesSense(fields, reading) {
+		return
+	}
+	rank, filled := &s.full, []column{state, totalCPU, suspended}
+	if reading.mayBeJob() {
+		filled = append(filled, user, uid)
+	}
+	if slices.ContainsFunc(filled, func(c column) bool { return s.has(c) && s.field(c) == "" }) {
+		rank = &s.gappy
+	}
+	rank.first = cmp.Or(rank.first, reading)
+	rank.differ = rank.differ || !reflect.DeepEqual(rank.first, reading)
 }
 
 // makesSense reads one candidate, more strictly than a row that leaves no doubt.
-func (p *rowParser) makesSense(fields []string, r *row) bool {
-	if p.parseFields(fields, r) != nil {
+func (s *search) makesSense(fields []string, r *row) bool {
+	if s.parseFields(fields, r) != nil {
 		return false
 	}
 	if !r.mayBeJob() {
-		p.readJob(r) // a step's other columns are of no use, except as evidence
+		s.readJob(r) // a step's other columns are of no use, except as evidence
 	}
-	tres := p.field(allocTRES)
-	cutShort := tres != "" && !strings.Contains(tres, "node=") && slices.ContainsFunc(p.pieces, isNodeCount)
-	return p.err == nil && !cutShort
+	tres := s.field(allocTRES)
+	cutShort := tres != "" && !strings.Contains(tres, "node=") && slices.ContainsFunc(s.pieces, isNodeCount)
+	return s.err == nil && !cutShort
 }
 
 func isNodeCount(piece string) bool { return strings.HasPrefix(piece, "node=") }
-
-// share visits each way to spread a surplus over shares[from:], until visit returns false.
-func share(shares []int, from, surplus int, visit func([]int) bool) bool {
-	if from == len(shares) {
-		return surplus > 0 || visit(shares)
-	}
-	least := 0
-	if from == len(shares)-1 {
-		least = surplus
-	}
-	for shares[from] = least; shares[from] <= surplus; shares[from]++ {
-		if !share(shares, from+1, surplus-shares[from], visit) {
-			return false
-		}
-	}
-	return true
-}
-
-// join appends the fields that result when each elastic column takes its share of the surplus.
-func (p *rowParser) join(fields []string, shares []int) []string {
-	rest := p.pieces
-	for i, place := range p.elastic {
-		plain := place - len(fields)
-		fields = append(fields, rest[:plain]...)
-		fields = append(fields, strings.Join(rest[plain:plain+shares[i]+1], p.delimiter))
-		rest = rest[plain+shares[i]+1:]
-	}
-	return append(append(fields, rest...), "")
-}

@@ -186,6 +186,13 @@ func TestSeveralColumnsOfFreeText(t *testing.T) {
 	if account := got.job(t, "1").Account; account != "physics" {
 		t.Errorf("got the account %q", account)
 	}
+	pipeline := strings.Repeat("cat | ", 25)
+	read(t, Options{}, lines("Account|AdminComment|NCPUS|Comment|Constraints|Container|End|Extra|JobID|JobName|Start|SubmitLine|Suspended|SystemComment|WorkDir",
+		"physics||2||||1767229200||1|a|b|1767225600|"+pipeline+"|00:00:00||/tmp")).expect(t, 1, 7200, 0)
+	got = read(t, Options{}, lines("JobID|Start|End|NCPUS|SubmitLine|TotalCPU|User|WorkDir", "1"+times+"|a ||| b|00:07|alice|/tmp"))
+	if run := got.job(t, "1"); run.User != "alice" || run.Used.CPUMillis != 7000 {
+		t.Errorf("got %+v", run)
+	}
 	_, err := tryRead(Options{}, lines("JobID|JobName|Account|Comment|Start|End|NCPUS", "1|a|b|physics|c"+times))
 	expectError(t, err, "more than one way")
 }
