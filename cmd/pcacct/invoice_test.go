@@ -1,0 +1,46 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The figures on the page were worked out by hand, so the page is the judge.
+func TestTheWorkedExample(t *testing.T) {
+	page, err := os.ReadFile("../../docs/invoices.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	session := regexp.MustCompile("(?s)```console\n\\$ pcacct (.*?)\n(.*?)```").FindStringSubmatch(string(page))
+	t.Chdir("../../examples/chargeback")
+	run := func(args string) string {
+		var out bytes.Buffer
+		root := newRootCommand()
+		root.SetArgs(strings.Fields(args + " --settings pcacct.yaml"))
+		root.SetOut(&out)
+		root.SetErr(&bytes.Buffer{})
+		if err := root.ExecuteContext(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+
+	shown := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(session[2]), `\.\.\.`+"\n", ".*") + "$"
+	if got := run(session[1]); !regexp.MustCompile(shown).MatchString(got) {
+		t.Errorf("the page shows:\n%s\nbut the command prints:\n%s", session[2], got)
+	}
+
+	jobs := run(session[1] + " --by job --format csv")
+	rows := regexp.MustCompile(`(?m)^\| (\d+) \| (\w+) \|.*\| ([\d.]+) \|$`).FindAllStringSubmatch(string(page), -1)
+	if len(rows) != strings.Count(jobs, "\n")-1 {
+		t.Errorf("the page has %d runs, and the invoice:\n%s", len(rows), jobs)
+	}
+	for _, row := range rows {
+		if !regexp.MustCompile(`(?m)^` + row[2] + `,\w+,hpc,` + row[1] + `(,[^,]*){5},` + regexp.QuoteMeta(row[3]) + `,`).MatchString(jobs) {
+			t.Errorf("no run of job %s is charged %s:\n%s", row[1], row[3], jobs)
+		}
+	}
+}
