@@ -33,6 +33,7 @@ var checks = []struct {
 	{"purge", purge},
 	{"archive-dir", archiveDir},
 	{"archive-upload", archiveUpload},
+	{"closed-months", closedMonths},
 	{"log-rotation", logRotation},
 	{"open-logs", openLogs},
 	{"log-level", logLevel},

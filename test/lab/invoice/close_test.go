@@ -5,12 +5,14 @@ package invoice_test
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/nodemap"
 	"pcluster-accounting/internal/usage"
@@ -118,12 +120,22 @@ func (s site) interruptThenCatchUp(t *testing.T) {
 		t.Fatal(r)
 	}
 	fails(t, s.Try(`pcacct report --closed="$1" --month="$2"`, archive, name(s.first)), 2, "no closed month lies in the period")
+	equal(t, "doctor's verdict", s.doctor(t), "fail")
 
 	s.bucket.with(func() { s.bucket.refused = "" })
 	if r := s.RunTimer("close"); r.Code != 0 {
 		t.Fatal(r)
 	}
+	equal(t, "doctor's verdict once caught up", s.doctor(t), "ok")
 	equal(t, "layouts in the bucket", len(s.bucket.folder("nodes/")), 2)
+}
+
+func (s site) doctor(t *testing.T) string {
+	var report check.Report
+	if err := json.Unmarshal([]byte(s.Try("pcacct doctor --format=json").Stdout), &report); err != nil {
+		t.Fatal(err)
+	}
+	return string(report.Checks[slices.IndexFunc(report.Checks, func(r check.Result) bool { return r.ID == "closed-months" })].Status)
 }
 
 func (s site) closeAgain(t *testing.T) {
