@@ -135,13 +135,13 @@ func (f *invoiceFlags) nodes(ctx context.Context, from source.Source, period usa
 	}
 	archive, isArchive := from.(*closed.Archive)
 	var own nodemap.History
-	if !isArchive && named[""] == nil {
+	if _, isLive := from.(source.Live); isLive && named[""] == nil {
 		if own, err = nodemap.OfThisCluster(ctx, s); err != nil {
 			return nil, err
 		}
-		if len(own) == 0 && len(named) == 0 {
-			return nil, errors.New("it takes the cluster's configuration to tell the nodes' instance types; name its file with --cluster-file, or read closed months with --closed")
-		}
+	}
+	if !isArchive && len(own) == 0 && len(named) == 0 {
+		return nil, errors.New("it takes the cluster's configuration to tell the nodes' instance types; name its file with --cluster-file, or read closed months with --closed")
 	}
 	return func(cluster string) nodemap.History {
 		switch {
@@ -151,8 +151,6 @@ func (f *invoiceFlags) nodes(ctx context.Context, from source.Source, period usa
 			return named[""]
 		case isArchive:
 			return archive.Nodes(cluster, period)
-		case period.End.IsZero():
-			return own
 		default:
 			return own.Before(period.End) // as a closed month has it
 		}

@@ -15,6 +15,9 @@ func openStore(ctx context.Context, address string) (store.Store, error) {
 	if !strings.HasPrefix(address, "s3://") {
 		return store.Folder(address), nil
 	}
+	if err := headnode.UseProxy(); err != nil {
+		return nil, err
+	}
 	client, err := cloud.New(ctx, headnode.Variable("AWS_REGION"))
 	if err != nil {
 		return nil, err

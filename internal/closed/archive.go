@@ -23,6 +23,8 @@ import (
 type Archive struct {
 	clusters map[string][]*month // by the name in Slurm, newest first
 	damaged  []*month
+	// unfinished have runs but no manifest.
+	unfinished []*month
 }
 
 // month is one folder of a store.
@@ -45,9 +47,12 @@ func Open(ctx context.Context, stores ...store.Store) (*Archive, error) {
 			return nil, fmt.Errorf("%s holds no closed month; name the archive bucket, or a copy of it, or run pcacct close on the head node", s.Path(""))
 		}
 		for _, m := range months {
-			if m.fault != nil {
+			switch {
+			case errors.Is(m.fault, errUnfinished):
+				a.unfinished = append(a.unfinished, m)
+			case m.fault != nil:
 				a.damaged = append(a.damaged, m)
-			} else {
+			default:
 				a.clusters[m.Cluster] = append(a.clusters[m.Cluster], m)
 			}
 		}
@@ -58,6 +63,8 @@ func Open(ctx context.Context, stores ...store.Store) (*Archive, error) {
 	return a, nil
 }
 
+var errUnfinished = errors.New("has no manifest, so it was left out: its closing or its copying did not finish")
+
 func find(ctx context.Context, in store.Store) ([]*month, error) {
 	names, err := in.List(ctx)
 	if err != nil {
@@ -65,6 +72,9 @@ func find(ctx context.Context, in store.Store) ([]*month, error) {
 	}
 	var months []*month
 	for _, name := range names {
+		if folder, ok := strings.CutSuffix(name, runsName); ok && !slices.Contains(names, folder+manifestName) {
+			months = append(months, &month{store: in, folder: folder, fault: errUnfinished})
+		}
 		folder, file := path.Split(name)
 		if file != manifestName {
 			continue
@@ -130,7 +140,7 @@ func (a *Archive) Read(ctx context.Context, request source.Request, emit func(*u
 		}
 	}
 	if len(r.evidence) == 0 && len(r.problems) == 0 {
-		return trust.Evidence{}, fmt.Errorf("no closed month lies in the period; those found cover %s", a.extent(usage.Period{Zone: request.Period.Zone}))
+		return trust.Evidence{}, a.nothingIn(request.Period)
 	}
 	evidence := trust.Merge(r.evidence...)
 	if gaps := a.gaps(request.Period); len(gaps) > 0 {
@@ -138,6 +148,14 @@ func (a *Archive) Read(ctx context.Context, request source.Request, emit func(*u
 		evidence.Lower(usage.Floor)
 	}
 	return evidence, r.problems.Err()
+}
+
+func (a *Archive) nothingIn(p usage.Period) error {
+	reasons := append([]string{"no closed month lies in the period"}, a.unfinishedIn(p)...)
+	if len(a.clusters) > 0 {
+		reasons = append(reasons, fmt.Sprint("those found cover ", a.extent(usage.Period{Zone: p.Zone})))
+	}
+	return errors.New(strings.Join(reasons, "; "))
 }
 
 // mayTouch goes by the name of the folder, for a month whose manifest cannot be read.

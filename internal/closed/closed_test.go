@@ -193,7 +193,8 @@ func TestAnInterruptedCloseIsNotComplete(t *testing.T) {
 			t.Error("February reads as closed")
 		}
 		v := mustRead(t, quarter, files).verdict
-		equal(t, "the verdict", append(v.Caveats, v.Level), []string{"no closed month of hpc covers February 2026", "floor"})
+		equal(t, "the verdict", []string{v.Caveats[len(v.Caveats)-1], v.Level}, []string{"no closed month of hpc covers February 2026", "floor"})
+		equal(t, "the folder is named", strings.HasPrefix(v.Caveats[0], "memory/months/2026-02/ has no manifest"), file == manifestName)
 
 		files.refuse = ""
 		mustClose(t, closer(files, awkward()...), quarter)

@@ -12,7 +12,7 @@ import (
 // gaps describes the parts of a period for which a cluster's runs are missing. A cluster is taken
 // to exist from its first closed month until its final one.
 func (a *Archive) gaps(p usage.Period) []string {
-	var gaps []string
+	gaps := a.unfinishedIn(p)
 	note := func(whose string, from, to time.Time) {
 		if gap := p.Span().Within(usage.Span{From: from.Unix(), To: to.Unix()}); gap.From < gap.To {
 			missing := usage.Period{Start: time.Unix(gap.From, 0), End: time.Unix(gap.To, 0), Zone: p.Zone}
@@ -38,6 +38,15 @@ func (a *Archive) gaps(p usage.Period) []string {
 	}
 	note("", last, p.End)
 	return gaps
+}
+
+func (a *Archive) unfinishedIn(p usage.Period) (notes []string) {
+	for _, m := range a.unfinished {
+		if m.mayTouch(p) {
+			notes = append(notes, fmt.Sprintf("%s %v", m.store.Path(m.folder), m.fault))
+		}
+	}
+	return notes
 }
 
 func later(a, b time.Time) time.Time {

@@ -25,7 +25,10 @@ func (s *Statement) Document() present.Document {
 		Sections: []present.Section{s.table(s.By, s.Rows)},
 		Verdict:  s.judge(),
 	}
-	d.Sections[0].Note = s.explanation()
+	d.Sections[0].Note = s.remainderRule()
+	if s.whole.Waived > 0 {
+		d.Sections[0].Note += " Runs lost to node failures are not charged."
+	}
 	if s.Account != nil {
 		d.Title += " for " + cmp.Or(*s.Account, noAccount)
 	}
@@ -53,24 +56,24 @@ func (s *Statement) headline() []present.Figure {
 		present.Figure{Label: "Runs", Value: present.Count(s.Totals.Runs)})
 }
 
-// explanation states the rules behind the figures.
-func (s *Statement) explanation() string {
+func (s *Statement) remainderRule() string {
+	rule := map[string]string{settings.SpreadByCharge: "in proportion to their charges", settings.SpreadEvenly: "evenly"}[s.Spread]
+	switch {
+	case s.Spread == "":
+		return "Boot and idle time, the head node and the database are not included."
+	case s.invoice.Remainder < 0:
+		return "The bill is lower than the charges, and the difference is credited to the accounts " + rule + "."
+	default:
+		return "The remainder of the bill (boot and idle time, the head node, the database) is spread over the accounts " + rule + "."
+	}
+}
+
+func (s *Statement) shareRule() string {
 	text := "A job pays for its share of each node: the largest of its shares of CPUs, GPUs and, where it is scheduled, memory."
 	if s.invoice.undated {
 		text += " One cluster file is taken to hold for the whole period."
 	}
-	if s.whole.Waived > 0 {
-		text += fmt.Sprintf(" Runs lost to node failures, worth %s, are not charged.", s.Totals.Waived)
-	}
-	rule := map[string]string{settings.SpreadByCharge: "in proportion to their charges", settings.SpreadEvenly: "evenly"}[s.Spread]
-	switch {
-	case s.Spread == "":
-		return text + " Boot and idle time, the head node and the database are not included."
-	case s.invoice.Remainder < 0:
-		return text + " The bill is lower than the charges, and the difference is credited to the accounts " + rule + "."
-	default:
-		return text + " The remainder of the bill (boot and idle time, the head node, the database) is spread over the accounts " + rule + "."
-	}
+	return text
 }
 
 // column is a column of the main table, with the cell that a row has in it.
@@ -139,7 +142,7 @@ func (s *Statement) figureColumns(by Detail) []column {
 }
 
 func (s *Statement) ratesSection() present.Section {
-	section := present.Section{Title: "By instance type", Columns: []present.Column{
+	section := present.Section{Title: "By instance type", Note: s.shareRule(), Columns: []present.Column{
 		{Title: "Instance type"}, {Title: "Purchase"}, {Title: "Node hours", Numeric: true}, {Title: "Hourly rate", Numeric: true}, {Title: "Charge", Numeric: true},
 	}}
 	for _, r := range s.Rates {

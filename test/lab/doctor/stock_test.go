@@ -23,7 +23,7 @@ func TestAClusterThatIsNotOurs(t *testing.T) {
 // hasNoFinding is isWell for a cluster to which some checks do not apply.
 func (p patient) hasNoFinding(id string) finding {
 	p.t.Helper()
-	return p.result(p.awaitReport("skipped archive-upload, skipped password", []check.Status{check.Warn, check.Fail, check.Skipped}), id)
+	return p.result(p.awaitReport("skipped archive-upload, skipped closed-months, skipped password", []check.Status{check.Warn, check.Fail, check.Skipped}), id)
 }
 
 func gpus(p patient) {
@@ -50,5 +50,5 @@ func noAccounting(p patient) {
 	p.configure("AccountingStorageType=accounting_storage/none")
 	p.finds("fail accounting").says("in slurm.conf").follow()
 	p.finds("fail gpu-tracking").follow()
-	p.awaitReport("skipped archive-upload, skipped scaling, skipped password", []check.Status{check.Warn, check.Fail, check.Skipped})
+	p.awaitReport("skipped archive-upload, skipped closed-months, skipped scaling, skipped password", []check.Status{check.Warn, check.Fail, check.Skipped})
 }

@@ -162,11 +162,22 @@ func (s site) purge(t *testing.T) {
 	before := s.bucket.folder("months/" + name(s.first))
 	s.Run("sacctmgr -i archive dump Jobs Steps PurgeJobAfter=1months PurgeStepAfter=1months")
 	s.AwaitOutput("", `sacct -anX -S "$1" -E "$2" -o End | sed /Unknown/d`, s.first.Start.Format(time.DateOnly), s.second.End.Format(time.DateOnly))
-	s.Run(`pcacct close --month="$1"; rm -r "$2" /var/lib/pcacct/closed.json; pcacct close --final`, name(s.first), string(nodemap.Recorded))
+	s.Run(`pcacct close --month="$1"; rm -r "$2" /var/lib/pcacct/closed.json`, name(s.first), string(nodemap.Recorded))
+	s.storeThePresentMonth(t)
 	equal(t, "the first month", s.bucket.folder("months/"+name(s.first)), before)
 	s.Run(`grep -q g5.12xlarge "$1"/*`, string(nodemap.Recorded))
-	if manifest := s.bucket.folder("months/" + time.Now().In(s.first.Zone).Format("2006-01"))["/manifest.json"]; !strings.Contains(manifest, `"final": true`) {
-		t.Errorf("the present month's manifest is %q", manifest)
+}
+
+// storeThePresentMonth comes of a short retention, and of a cluster's end.
+func (s site) storeThePresentMonth(t *testing.T) {
+	s.WriteFile("/tmp/brief.yaml", settingsFile+"clusters: [{name: hpc, retention: {jobs: 10 days}}]\n")
+	for _, step := range [][2]string{{"--settings=/tmp/brief.yaml", `"final": false`}, {"--final", `"final": true`}} {
+		month := name(usage.Month(time.Now().Add(-time.Minute), s.first.Zone))
+		s.Run(`pcacct close "$1"`, step[0])
+		stillThatMonth := month == name(usage.Month(time.Now(), s.first.Zone))
+		if manifest := s.bucket.folder("months/" + month)["/manifest.json"]; stillThatMonth && !strings.Contains(manifest, `"partial": true,`+"\n  "+step[1]) {
+			t.Errorf("after %s the manifest is %q", step[0], manifest)
+		}
 	}
 }
 
