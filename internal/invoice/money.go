@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
 	"pcluster-accounting/settings"
 )
@@ -18,10 +17,10 @@ type Currency string
 
 // decimals follows ISO 4217.
 func (c Currency) decimals() int {
-	switch {
-	case strings.Contains("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF", string(c)):
+	switch c {
+	case "BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "VUV", "XAF", "XOF", "XPF":
 		return 0
-	case strings.Contains("BHD IQD JOD KWD LYD OMR TND", string(c)):
+	case "BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND":
 		return 3
 	default:
 		return 2

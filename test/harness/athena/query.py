@@ -1,4 +1,4 @@
-"""Runs a query in DuckDB on a copy of the archive bucket, knowing only what the Glue table says: TEMPLATE BUCKET QUERY."""
+"""Queries a copy of the bucket in DuckDB, knowing only what the Glue table says: TEMPLATE BUCKET QUERY."""
 
 import json
 import sys

@@ -69,7 +69,7 @@ func start(t *testing.T, slurm lab.Version) site {
 	equal(t, "layouts recorded at creation", s.Run(`ls "$1" | wc -l`, string(nodemap.Recorded)), "1")
 	s.Run(`rm "$1"/*; touch -d "$2" "$3"; pcacct record-nodes`, string(nodemap.Recorded), s.first.Start.Format(time.RFC3339), headnode.ClusterFile)
 
-	at := func(hours time.Duration) time.Time { return s.second.Start.Add(hours * time.Hour) }
+	at := func(hours int) time.Time { return s.second.Start.Add(time.Duration(hours) * time.Hour) }
 	s.Seed(
 		lab.Job{User: "alice", Account: "physics", Start: at(-100), End: at(-90), CPUs: 12, GPUs: 3, Step: true},
 		lab.Job{User: "bob", Account: "biology", Start: at(-94), End: at(-90), CPUs: 24},
