@@ -73,8 +73,8 @@ func (p *planner) exportQOS(name string) settings.QOS {
 	attributes := p.live.qos[name]
 	q := settings.QOS{Name: name}
 	qosCounts(&q).fill(attributes)
-	// Slurm's own descriptions say nothing, and the one of normal has capitals that sacctmgr could not write.
-	if text := attributes[description]; text != name && text != "Normal QOS default" {
+	// Slurm's own descriptions say nothing.
+	if text := attributes[description]; text != name && text != "normal qos default" {
 		q.Description = text
 	}
 	if factor := p.live.usageFactor(name); factor != 1 {

@@ -48,6 +48,7 @@ func newLiveTree(r slurm.Registry) liveTree {
 		}
 		factor, _ := strconv.ParseFloat(cmp.Or(attributes[usageFactor], "1"), 64)
 		attributes[usageFactor] = formatFactor(factor)
+		attributes[description] = slurm.StoredText(attributes[description])
 		live.qos[name] = attributes
 	}
 	for _, name := range slices.Backward(live.topDown()) {

@@ -41,7 +41,8 @@ func (c Client) Edit(ctx context.Context, e Edit) error {
 	return err
 }
 
-// StoredText returns a description as sacctmgr stores it: with no quotation marks and no ASCII capitals.
+// StoredText returns a description as sacctmgr stores it: with no quotation marks, no ASCII
+// capitals and, in newer releases, no space around it.
 func StoredText(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -51,7 +52,7 @@ func StoredText(text string) string {
 			return r - 'A' + 'a'
 		}
 		return r
-	}, text)
+	}, strings.TrimSpace(text))
 }
 
 // Loadable reports whether a description can stand in a file for sacctmgr load, which has

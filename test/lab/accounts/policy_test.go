@@ -3,8 +3,8 @@
 package accounts_test
 
 import (
+	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -123,8 +123,8 @@ func holdAtBudget(t *testing.T, l *lab.Lab) {
 		yearly = 0
 	}
 	days := now.Day()
-	l.SQL(strings.ReplaceAll("UPDATE "+l.Table("job")+" SET time_submit = time_submit - N, time_eligible = time_eligible - N, "+
-		"time_start = time_start - N, time_end = time_end - N WHERE time_end > 0", "- N", "- 86400 * "+strconv.Itoa(days)))
+	l.SQL(fmt.Sprintf("UPDATE %s SET time_submit = time_submit - %[2]d, time_eligible = time_eligible - %[2]d, "+
+		"time_start = time_start - %[2]d, time_end = time_end - %[2]d WHERE time_start > 0 AND time_end > 0", l.Table("job"), days*86400))
 	l.Run(`sed -i "/\"month\"/s/$1/$2/" "$3"`, now.Format("2006-01"), now.AddDate(0, 0, -days).Format("2006-01"), ledgerFile)
 	contains(t, l.RunTimer("accounts").Stdout, "~ counters")
 	l.AwaitJob(held, "RUNNING")
@@ -156,11 +156,12 @@ func followGroups(t *testing.T, l *lab.Lab) {
 
 func updateAndWithdraw(t *testing.T, l *lab.Lab) {
 	l.SetBase(lab.Base + "  SlurmSettings: {CustomSlurmSettings: [{MinJobAge: 400}]}\n") // so that slurmctld is restarted
-	updated := l.MustUpdate(declaring(strings.Replace(policy, "priority: 10, ", "", 1)))
+	updated := l.MustUpdate(declaring(strings.Replace(policy, "tree:", "tree:\n- {name: late, users: [alice]}", 1)))
 	if strings.Contains(updated, "enforcement") {
 		t.Errorf("enforcement had to be set again:\n%s", updated)
 	}
 	contains(t, l.As("bob").Try("sbatch --wrap=true").Stderr, "Invalid account")
+	l.As("alice").AwaitSuccess("sbatch --output=/dev/null --account=late --wrap=true")
 
 	contains(t, l.MustUpdate(under("")), "- enforcement", "removed /etc/systemd/system/pcacct-accounts.timer")
 	l.As("bob").Submit("--wrap=true")
