@@ -112,7 +112,7 @@ func (v *Invoice) StatementFor(account *Line, by Detail) *Statement {
 // discreet keeps the outcome of each check but not its words, which count everyone's jobs and may quote them.
 func discreet(whole trust.Verdict) trust.Verdict {
 	words := map[check.Status]string{
-		check.OK: "nothing found", check.Skipped: "not checked",
+		check.OK: "in order", check.Skipped: "not checked",
 		check.Warn: "a warning about the cluster's records as a whole; its administrators have the details",
 	}
 	var report check.Report
