@@ -3,6 +3,7 @@ package invoice
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -84,12 +85,13 @@ type column struct {
 
 func (s *Statement) table(by Detail, rows []Row) present.Section {
 	names := s.nameColumns(by)
-	section := present.Section{Title: "By " + string(by), Rows: make([][]present.Cell, len(rows))}
-	for i, c := range slices.Concat(names, s.figureColumns(by)) {
+	columns := slices.Concat(names, s.figureColumns(by))
+	section := present.Section{Title: "By " + string(by), Long: cells(rows, columns)}
+	if len(rows) < longTable {
+		section.Rows, section.Long = slices.Collect(section.Long), nil
+	}
+	for i, c := range columns {
 		section.Columns = append(section.Columns, c.Column)
-		for r, row := range rows {
-			section.Rows[r] = append(section.Rows[r], c.cell(row))
-		}
 		total := present.Text("")
 		if i >= len(names) {
 			total = c.cell(Row{Figures: s.Totals})
@@ -98,6 +100,22 @@ func (s *Statement) table(by Detail, rows []Row) present.Section {
 	}
 	section.Total[slices.IndexFunc(names, func(c column) bool { return c.Title != "" })] = present.Text("Total")
 	return section
+}
+
+const longTable = 100
+
+func cells(rows []Row, columns []column) iter.Seq[[]present.Cell] {
+	return func(yield func([]present.Cell) bool) {
+		for _, row := range rows {
+			line := make([]present.Cell, len(columns))
+			for i, c := range columns {
+				line[i] = c.cell(row)
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Statement) nameColumns(by Detail) []column {

@@ -3,6 +3,8 @@ package invoice
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,6 +165,24 @@ func TestEveryInstanceDividesExactly(t *testing.T) {
 			if count > 0 && wholeNode%count != 0 {
 				t.Errorf("%s has %d of something", name, count)
 			}
+		}
+	}
+}
+
+func TestFormat(t *testing.T) {
+	if got := fmt.Sprint(Currency("USD").Format(-5), " ", Currency("JPY").Format(120), " ", Currency("KWD").Format(1000)); got != "-0.05 120 1.000" {
+		t.Error(got)
+	}
+}
+
+func TestALongTableIsWholeInEveryForm(t *testing.T) {
+	o := options(t, "{"+rates+"}", layouts)
+	o.Itemize = func(string) bool { return true }
+	d := mustMake(t, o, slices.Repeat(runs{run("x", "q-dy-a-1", 1, 0, hour)}, 2*longTable)...).Statement(ByJob).Document()
+	for _, write := range []func(io.Writer) error{d.WriteText, d.WriteCSV, d.WriteHTML} {
+		var text strings.Builder
+		if err := write(&text); err != nil || strings.Count(text.String(), "alice") != 2*longTable {
+			t.Errorf("%d rows (%v)", strings.Count(text.String(), "alice"), err)
 		}
 	}
 }

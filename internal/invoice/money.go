@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"pcluster-accounting/settings"
 )
@@ -35,7 +36,12 @@ func powerOfTen(exponent int) *big.Int {
 
 // Format writes a sum with all the currency's decimals, such as 12.50.
 func (c Currency) Format(m Money) string {
-	return new(big.Rat).SetFrac(big.NewInt(int64(m)), c.centsInUnit()).FloatString(c.decimals())
+	if m < 0 {
+		return "-" + c.Format(-m)
+	}
+	digits := fmt.Sprintf("%0*d", c.decimals()+1, m)
+	point := len(digits) - c.decimals()
+	return strings.TrimSuffix(digits[:point]+"."+digits[point:], ".")
 }
 
 // Parse reads a sum. It never rounds, and never guesses what a comma means.

@@ -22,15 +22,17 @@ func (d Document) WriteCSV(w io.Writer) error {
 	for _, column := range table.Columns {
 		header = append(header, column.Key)
 	}
-	records, verdict := [][]string{append(header, "trust")}, Text(d.Verdict.brief()).field()
-	for _, row := range table.Rows {
+	out, verdict := csv.NewWriter(w), Text(d.Verdict.brief()).field()
+	_ = out.Write(append(header, "trust")) // Error tells of every failure
+	for row := range table.Long {
 		var record []string
 		for _, cell := range row {
 			record = append(record, cell.field())
 		}
-		records = append(records, append(record, verdict))
+		_ = out.Write(append(record, verdict))
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	out.Flush()
+	return out.Error()
 }
 
 // formula finds where a spreadsheet would start to calculate, also one that splits at semicolons.

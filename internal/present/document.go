@@ -2,7 +2,12 @@
 // or a browser. In each of them, text stays text, whoever wrote it.
 package present
 
-import "pcluster-accounting/internal/check"
+import (
+	"iter"
+	"slices"
+
+	"pcluster-accounting/internal/check"
+)
 
 // Document is a report or an invoice.
 type Document struct {
@@ -30,6 +35,8 @@ type Section struct {
 	Chart   *Chart
 	Columns []Column
 	Rows    [][]Cell
+	// Long takes the place of Rows in a table so long that CSV should not hold all its cells at once.
+	Long iter.Seq[[]Cell]
 	// Total is a last row for people. CSV leaves it out, so that a column can be summed.
 	Total []Cell
 }
@@ -63,23 +70,29 @@ type Verdict struct {
 	Checks         []check.Result
 }
 
-// keep returns the section with only some of its columns.
+// keep returns the section with only some of its columns, and its rows in Long.
 func (s Section) keep(wanted func(Column) bool) Section {
-	kept := s
-	kept.Columns, kept.Rows, kept.Total = nil, make([][]Cell, len(s.Rows)), nil
-	for i, column := range s.Columns {
-		if !wanted(column) {
-			continue
+	pick := func(row []Cell) (cells []Cell) {
+		for i, cell := range row {
+			if wanted(s.Columns[i]) {
+				cells = append(cells, cell)
+			}
 		}
-		kept.Columns = append(kept.Columns, column)
-		for r, row := range s.Rows {
-			kept.Rows[r] = append(kept.Rows[r], row[i])
-		}
-		if s.Total != nil {
-			kept.Total = append(kept.Total, s.Total[i])
-		}
+		return cells
 	}
+	rows := s.Long
+	if rows == nil {
+		rows = slices.Values(s.Rows)
+	}
+	kept := s
+	kept.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return !wanted(c) })
+	kept.Rows, kept.Total = nil, pick(s.Total)
+	kept.Long = func(yield func([]Cell) bool) { rows(func(row []Cell) bool { return yield(pick(row)) }) }
 	return kept
 }
 
-func (s Section) forPeople() Section { return s.keep(func(c Column) bool { return c.Title != "" }) }
+func (s Section) forPeople() Section {
+	kept := s.keep(func(c Column) bool { return c.Title != "" })
+	kept.Rows = slices.Collect(kept.Long)
+	return kept
+}
