@@ -10,9 +10,12 @@ TOOLS := .tools/bin
 SOURCES := git ls-files --cached --others --exclude-standard
 JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint duckdb chromium
 
+export PREFIX ?= $(HOME)/.local
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo deploy build node-binaries tools lint test test-unit test-journey test-lab bench generate snapshots
+.PHONY: help demo deploy install dist build node-binaries tools lint test test-unit test-journey test-lab bench generate snapshots
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -24,6 +27,12 @@ demo: build ## Write the template (cdk.out) and a cluster file (cluster.preview.
 deploy: build ## Deploy the stack to your AWS account, then write cluster.yaml
 	$(TOOLS)/cdk deploy
 	bin/pcacct render $(CLUSTER) -o cluster.yaml
+
+install: node-binaries ## Install the programs, completions and manual under PREFIX (~/.local)
+	@tools/package install "$$PREFIX"
+
+dist: node-binaries ## Build an archive for each of PLATFORMS, with checksums, into dist
+	@tools/package dist $(PLATFORMS)
 
 build: node-binaries ## Build bin/pcacct and the CDK program bin/pcacct-stack, and install the CDK CLI in .tools/bin
 	@tools/install cdk
@@ -38,11 +47,12 @@ node-binaries: ## Build the head node's pcacct for both architectures, into bin/
 tools: ## Install every pinned tool, linked from .tools
 	@tools/install
 
-lint: ## Run go vet, golangci-lint, shellcheck, ruff and mypy
-	@tools/install golangci-lint shellcheck python-lint
+lint: ## Run go vet, golangci-lint, shellcheck, actionlint, ruff and mypy
+	@tools/install golangci-lint shellcheck actionlint python-lint
 	go vet -tags journey,lab ./...
 	$(TOOLS)/golangci-lint run
-	$(SOURCES) -z '*.sh' tools/install .ci/run | xargs -0 $(TOOLS)/shellcheck --external-sources --source-path=SCRIPTDIR
+	$(SOURCES) -z '*.sh' tools/install tools/package .ci/run | xargs -0 $(TOOLS)/shellcheck --external-sources --source-path=SCRIPTDIR
+	$(TOOLS)/actionlint .github/workflows/*.yml examples/ci/*.yml
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(SOURCES) -z '*.py' | xargs -0 $(TOOLS)/mypy
@@ -52,9 +62,9 @@ test: lint test-unit test-journey test-lab ## Run everything
 test-unit: ## Run the tests that need only Go and Node
 	$(OFFLINE) go test ./...
 
-test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local stand-in for AWS
+test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local stand-in for AWS, and try an installation
 	@tools/install $(JOURNEY_TOOLS)
-	$(OFFLINE) go test -tags journey -count=1 -timeout 20m ./test/journey/... ./test/page/... ./test/stack/...
+	$(OFFLINE) go test -tags journey -count=1 -timeout 20m ./test/install/... ./test/journey/... ./test/page/... ./test/stack/...
 
 test-lab: ## Run the node scripts against real Slurm daemons (needs Linux and root)
 	@tools/install node-packages

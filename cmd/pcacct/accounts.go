@@ -28,12 +28,13 @@ func newAccountsCommand() *cobra.Command {
 }
 
 // accountsCommand makes a command that works on the accounts of this head node's cluster.
-func accountsCommand(name, short string, run func(*cobra.Command, accounts.Manager) error) *cobra.Command {
+func accountsCommand(name, short, example string, run func(*cobra.Command, accounts.Manager) error) *cobra.Command {
 	var path string
 	cmd := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  cobra.NoArgs,
+		Use:     name,
+		Short:   short,
+		Example: "  " + example,
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := project.LoadInstalled(path)
 			if err != nil {
@@ -62,7 +63,7 @@ func addPruneFlag(cmd *cobra.Command) {
 
 func newAccountsPlanCommand() *cobra.Command {
 	var format checksFormat
-	cmd := accountsCommand("plan", "Show what apply would change", func(cmd *cobra.Command, m accounts.Manager) error {
+	cmd := accountsCommand("plan", "Show what apply would change", "pcacct accounts plan --settings new.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
 		plan, err := m.Plan(cmd.Context())
 		if err != nil {
 			return err
@@ -78,7 +79,7 @@ func newAccountsPlanCommand() *cobra.Command {
 }
 
 func newAccountsApplyCommand() *cobra.Command {
-	cmd := accountsCommand("apply", "Make Slurm match the settings", func(cmd *cobra.Command, m accounts.Manager) error {
+	cmd := accountsCommand("apply", "Make Slurm match the settings", "sudo pcacct accounts apply", func(cmd *cobra.Command, m accounts.Manager) error {
 		outcome, err := m.Apply(cmd.Context(), func(c accounts.Change) { fmt.Fprintln(cmd.OutOrStdout(), c) })
 		failed := tellOfAccounts(cmd, outcome.Warnings, outcome.Failures)
 		switch {
@@ -99,7 +100,7 @@ func newAccountsApplyCommand() *cobra.Command {
 }
 
 func newAccountsExportCommand() *cobra.Command {
-	return accountsCommand("export", "Write what Slurm has as settings", func(cmd *cobra.Command, m accounts.Manager) error {
+	return accountsCommand("export", "Write what Slurm has as settings", "pcacct accounts export > accounts.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
 		text, warnings, err := m.Export(cmd.Context())
 		if err != nil {
 			return err
@@ -113,7 +114,7 @@ func newAccountsExportCommand() *cobra.Command {
 
 func newAccountsBalanceCommand() *cobra.Command {
 	var format checksFormat
-	cmd := accountsCommand("balance", "Show what is spent and left of each budget", func(cmd *cobra.Command, m accounts.Manager) error {
+	cmd := accountsCommand("balance", "Show what is spent and left of each budget", "pcacct accounts balance --format json", func(cmd *cobra.Command, m accounts.Manager) error {
 		balances, err := m.Balances(cmd.Context())
 		if err != nil {
 			return err

@@ -12,8 +12,9 @@ func newInitCommand() *cobra.Command {
 		Short: "Write the files of a new project",
 		Long: `Writes a commented pcacct.yaml, a cluster.base.yaml with a CPU queue and a GPU queue, a cdk.json,
 and a JSON Schema for your editor. A file that exists is left as it is.`,
-		Example: "  pcacct init my-hpc",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  pcacct init my-hpc",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := "."
 			if len(args) > 0 {
@@ -27,7 +28,8 @@ and a JSON Schema for your editor. A file that exists is left as it is.`,
 				cmd.PrintErrln("Kept your", path)
 			}
 			if err == nil {
-				cmd.PrintErrln("Edit them, then run `cdk deploy` and `pcacct render -o cluster.yaml`.")
+				cmd.PrintErrln("Edit them, then run `cdk deploy` and `pcacct render -o cluster.yaml` in that folder.")
+				cmd.PrintErrln("To look first, with no AWS account, run `cdk synth` and `pcacct render --preview`.")
 			}
 			return err
 		},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,15 +41,21 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// deploy writes the outputs file that deploying pcacct.yaml would.
-func deploy(ts *testscript.TestScript, _ bool, _ []string) {
-	s, err := project.LoadSettings(ts.MkAbs(project.SettingsFile))
-	ts.Check(err)
+func deploy(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(writeOutputs(ts.MkAbs("."))) }
+
+// writeOutputs writes the outputs file that deploying the pcacct.yaml in dir would.
+func writeOutputs(dir string) error {
+	s, err := project.LoadSettings(filepath.Join(dir, project.SettingsFile))
+	if err != nil {
+		return err
+	}
 	values := outputs.Placeholders(s, "eu-west-1")
 	values[outputs.SettingsDigest] = outputs.Digest(s)
 	text, err := json.MarshalIndent(map[string]any{s.Stack: values}, "", "  ")
-	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(project.OutputsFile), text, 0o600))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, project.OutputsFile), text, 0o600)
 }
 
 // The binary runs on head nodes, which have no Node.js.

@@ -14,9 +14,11 @@ func newRootCommand() *cobra.Command {
 		Example: `  pcacct init
   cdk deploy
   pcacct render -o cluster.yaml`,
+		Version:       fullVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("pcacct {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -32,5 +34,6 @@ func newRootCommand() *cobra.Command {
 		newRecordNodesCommand(),
 		newAccountsCommand(),
 	)
+	addCompletions(root)
 	return root
 }

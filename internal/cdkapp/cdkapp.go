@@ -4,6 +4,7 @@ package cdkapp
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -26,7 +27,7 @@ func Context() map[string]any {
 // Run synthesizes the stack for the settings file that PCACCT_SETTINGS names, or else for the
 // current folder's.
 func Run() error {
-	s, err := project.LoadSettings(os.Getenv("PCACCT_SETTINGS"))
+	s, err := project.LoadSettings("")
 	if err != nil {
 		return err
 	}
@@ -35,10 +36,10 @@ func Run() error {
 	if region := os.Getenv("CDK_DEFAULT_REGION"); s.EffectiveRegion() == "" && strings.HasPrefix(region, "cn-") {
 		return fmt.Errorf("a stack in China must name its region: add \"region: %s\" to pcacct.yaml", region)
 	}
-	program, _ := os.Executable() // when it is unknown, the program counts as not installed
+	program, _ := exec.LookPath(os.Args[0]) // when it is unknown, the program counts as not installed
 	binaries, err := constructs.ReadNodeBinaries(nodeBinariesDir(program))
 	if err != nil {
-		return err
+		return fmt.Errorf("%w. An installed pcacct-stack needs the folder libexec/pcacct beside its bin: link to the program rather than copy it", err)
 	}
 
 	defer jsii.Close()
@@ -71,10 +72,12 @@ func nodeBinariesDir(program string) string {
 	if dir := os.Getenv("PCACCT_NODE_BINARIES"); dir != "" {
 		return dir
 	}
-	if program, err := filepath.EvalSymlinks(program); err == nil {
+	// The program may be a link into an installation, or an installation's bin a link to elsewhere.
+	target, _ := filepath.EvalSymlinks(program)
+	for _, path := range []string{target, program} {
 		for _, beside := range []string{"../libexec/pcacct", "node"} {
-			dir := filepath.Join(filepath.Dir(program), beside)
-			if _, err := os.Stat(filepath.Join(dir, "pcacct-linux-amd64")); err == nil {
+			dir := filepath.Join(filepath.Dir(path), beside)
+			if _, err := os.Stat(filepath.Join(dir, "pcacct-linux-amd64")); err == nil && path != "" {
 				return dir
 			}
 		}

@@ -52,3 +52,17 @@ func TestNodeBinariesAreFoundBesideTheProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestNodeBinariesAreFoundWhenBinIsALink(t *testing.T) {
+	prefix, elsewhere := t.TempDir(), t.TempDir()
+	err := errors.Join(
+		os.CopyFS(prefix, fstest.MapFS{"libexec/pcacct/pcacct-linux-amd64": {}}),
+		os.CopyFS(elsewhere, fstest.MapFS{"app": {}}),
+		os.Symlink(elsewhere, filepath.Join(prefix, "bin")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := nodeBinariesDir(filepath.Join(prefix, "bin", "app")), filepath.Join(prefix, "libexec", "pcacct"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/manual"
+	"pcluster-accounting/test/harness/tool"
+)
+
+func TestEveryCommandHasAnExampleThatWorks(t *testing.T) {
+	for _, cmd := range visibleCommands(newRootCommand()) {
+		t.Run(cmd.CommandPath(), func(t *testing.T) {
+			if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+				t.Errorf("the help has no example of %s", cmd.CommandPath())
+			}
+			for _, args := range calls(t, cmd.Example) {
+				try(t, args)
+			}
+		})
+	}
+}
+
+func TestEveryFormatThatCompletesIsAccepted(t *testing.T) {
+	for _, cmd := range visibleCommands(newRootCommand()) {
+		if flag := cmd.Flag("format"); flag != nil {
+			complete, _ := cmd.GetFlagCompletionFunc(flag.Name)
+			choices, _ := complete(cmd, nil, "")
+			for _, choice := range choices {
+				if err := flag.Value.Set(choice); err != nil {
+					t.Errorf("%s --format %q: %v", cmd.CommandPath(), choice, err)
+				}
+			}
+		}
+	}
+}
+
+var mention = regexp.MustCompile(`^(sudo )?pcacct `)
+
+func TestTheManualsCommandsWork(t *testing.T) {
+	parsed, ran := 0, 0
+	for _, page := range manual.Pages(t) {
+		for _, code := range page.Code {
+			script, shown := code.Text, ""
+			switch {
+			case code.Language == "console":
+				script, shown, _ = strings.Cut(strings.TrimPrefix(code.Text, "$ "), "\n")
+			case code.Language == "sh", code.Language == manual.Span && mention.MatchString(script):
+			default:
+				continue
+			}
+			t.Run(code.Place, func(t *testing.T) {
+				for _, args := range calls(t, script) {
+					parsed++
+					if code.Language == manual.Span { // a sentence may leave out what the command needs
+						parse(t, args)
+					} else if printed, ok := try(t, args); ok {
+						ran++
+						mustShow(t, printed, shown)
+					}
+				}
+			})
+		}
+	}
+	t.Logf("parsed %d command lines, and ran %d", parsed, ran)
+	if ran == 0 && !t.Failed() {
+		t.Error("ran no command")
+	}
+}
+
+func visibleCommands(cmd *cobra.Command) []*cobra.Command {
+	if cmd.Hidden {
+		return nil
+	}
+	all := []*cobra.Command{cmd}
+	for _, child := range cmd.Commands() {
+		all = append(all, visibleCommands(child)...)
+	}
+	return all
+}
+
+// calls returns the arguments of each call of pcacct in a shell script.
+func calls(t *testing.T, script string) (all [][]string) {
+	t.Helper()
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	must(t, err)
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok {
+			continue
+		}
+		words := call.Args
+		if len(words) > 0 && words[0].Lit() == "sudo" {
+			words = words[1:]
+		}
+		if len(words) > 0 && filepath.Base(words[0].Lit()) == "pcacct" {
+			args, err := expand.Fields(nil, words[1:]...)
+			must(t, err)
+			all = append(all, args)
+		}
+	}
+	return all
+}
+
+// parse holds a command line to the real commands and flags.
+func parse(t *testing.T, args []string) *cobra.Command {
+	t.Helper()
+	root := newRootCommand()
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	cmd, rest, err := root.Find(args)
+	must(t, err)
+	cmd.InitDefaultHelpFlag()
+	must(t, cmd.ParseFlags(rest))
+	must(t, cmd.ValidateFlagGroups())
+	if given := cmd.Flags().Args(); len(given) > 0 {
+		must(t, cmd.ValidateArgs(given))
+	}
+	return cmd
+}
+
+// try parses a command line and, unless it needs AWS or Slurm, runs it.
+func try(t *testing.T, args []string) (printed string, ran bool) {
+	t.Helper()
+	cmd := parse(t, args)
+	offline := []string{"pcacct", "init", "validate", "render", "rate", "bash", "zsh", "fish"}
+	if !slices.Contains(offline, cmd.Name()) && !cmd.Flags().Changed("sacct") {
+		return "", false
+	}
+	program, err := exec.LookPath("pcacct")
+	must(t, err)
+	env := []string{"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=" + tool.Nowhere}
+	return tool.MustRun(t, projectFor(t, cmd), env, program, args...).Stdout, true
+}
+
+// projectFor makes a deployed copy of examples/chargeback that also has the files which cmd reads.
+func projectFor(t *testing.T, cmd *cobra.Command) string {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(tool.InRepo(t, "examples/chargeback"))))
+	if name := cmd.Flags().Arg(0); strings.Contains(cmd.Use, "CLUSTER") && name != "" {
+		text, err := os.ReadFile(filepath.Join(dir, project.SettingsFile))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, project.SettingsFile), append(text, "clusters: [{name: "+name+"}]\n"...), 0o600))
+	}
+	must(t, writeOutputs(dir))
+	for flag, like := range map[string]string{"sacct": "jobs.psv", "base": project.BaseFile, "cluster-file": project.BaseFile, "settings": project.SettingsFile} {
+		if !cmd.Flags().Changed(flag) {
+			continue
+		}
+		for name := range strings.SplitSeq(strings.Trim(cmd.Flag(flag).Value.String(), "[]"), ",") {
+			if name != like {
+				must(t, os.Symlink(like, filepath.Join(dir, name)))
+			}
+		}
+	}
+	return dir
+}
+
+// mustShow compares output with the manual's copy of it, where a line of three dots stands for any lines.
+func mustShow(t *testing.T, printed, shown string) {
+	t.Helper()
+	rest := printed
+	for part := range strings.SplitSeq(shown, "...\n") {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("the manual shows:\n%s\nbut the command prints:\n%s", part, printed)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
