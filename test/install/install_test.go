@@ -22,12 +22,12 @@ func TestInstallations(t *testing.T) {
 
 	build(t, repository, fromArchive, "make dist PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	must(t, os.CopyFS(downloads, os.DirFS(filepath.Join(repository, "dist"))))
-	fromArchive.run(t, downloads, page.Script(t, "from-an-archive"))
+	fromArchive.run(t, downloads, page.Script(t, "from-an-archive", "tar"))
 
 	fromClone.run(t, repository, "git commit --quiet --allow-empty --message 'The same source'")
 	commit := fromClone.run(t, repository, "git rev-parse --short HEAD")
 	clone := t.TempDir()
-	build(t, clone, fromClone, "git clone --quiet 'file://"+repository+"' .\n"+page.Script(t, "from-source"))
+	build(t, clone, fromClone, "git clone --quiet 'file://"+repository+"' .\n"+page.Script(t, "from-source", "make install"))
 	must(t, os.RemoveAll(clone))
 	must(t, os.RemoveAll(repository))
 
@@ -41,7 +41,7 @@ func TestInstallations(t *testing.T) {
 		t.Run("the first project from "+name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			mustContain(t, u.run(t, dir, readme.Script(t, "try-it")), "AccountingStorageTRES")
+			mustContain(t, u.run(t, dir, readme.Script(t, "try-it", "pcacct init")), "AccountingStorageTRES")
 			mustContain(t, u.run(t, dir, "cat */cdk.out/*.template.json"), "AWS::RDS::DBCluster")
 			for _, program := range []string{"pcacct-linux-amd64", "pcacct-linux-arm64"} {
 				u.run(t, dir, "cmp ~/.local/libexec/pcacct/"+program+" */cdk.out/asset.*/releases/*/"+program)

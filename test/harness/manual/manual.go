@@ -83,15 +83,15 @@ func Read(t testing.TB, path string) Page {
 	return page
 }
 
-// Script returns the first shell block under a heading.
-func (p Page) Script(t testing.TB, anchor string) string {
+// Script returns the shell block under a heading that has the given words.
+func (p Page) Script(t testing.TB, anchor, words string) string {
 	t.Helper()
 	for _, code := range p.Code {
-		if code.Anchor == anchor && code.Language == "sh" {
+		if code.Anchor == anchor && code.Language == "sh" && strings.Contains(code.Text, words) {
 			return code.Text
 		}
 	}
-	t.Fatalf("%s#%s has no sh block", p.Path, anchor)
+	t.Fatalf("%s#%s has no sh block with %q", p.Path, anchor, words)
 	return ""
 }
 
