@@ -4,6 +4,38 @@
 Region: us-east-1
 Image:
   Os: alinux2023
+HeadNode:
+  InstanceType: m6i.large
+  Networking:
+    SubnetId: subnet-00000000000000000
+    AdditionalSecurityGroups:
+      - sg-00000000000000000
+  Ssh:
+    AllowedIps: 127.0.0.1/32
+  CustomActions:
+    OnNodeStart:
+      Script: s3://preview-node-files/entry.sh
+      Args:
+        - start
+        - preview-node-files
+        - hpc
+    OnNodeConfigured:
+      Script: s3://preview-node-files/entry.sh
+      Args:
+        - configured
+        - preview-node-files
+        - hpc
+    OnNodeUpdated:
+      Script: s3://preview-node-files/entry.sh
+      Args:
+        - updated
+        - preview-node-files
+        - hpc
+        - preview
+  Iam:
+    AdditionalIamPolicies:
+      - Policy: arn:aws:iam::000000000000:policy/parallelcluster-preview-hpc-head
+      - Policy: arn:aws:iam::aws:policy/AmazonSSMManagedInstanceCore
 Scheduling:
   Scheduler: slurm
   SlurmQueues:
@@ -45,37 +77,3 @@ Scheduling:
       - PriorityUsageResetPeriod: NONE
       - PriorityFlags: MAX_TRES
   ScalingStrategy: all-or-nothing
-HeadNode:
-  InstanceType: m6i.large
-  Networking:
-    SubnetId: subnet-00000000000000000
-    AdditionalSecurityGroups:
-      - sg-00000000000000000
-  Ssh:
-    AllowedIps: 127.0.0.1/32
-  CustomActions:
-    OnNodeStart:
-      Script: s3://preview-node-files/entry.sh
-      Args:
-        - start
-        - preview-node-files
-        - hpc
-    OnNodeConfigured:
-      Script: s3://preview-node-files/entry.sh
-      Args:
-        - configured
-        - preview-node-files
-        - hpc
-    OnNodeUpdated:
-      Script: s3://preview-node-files/entry.sh
-      Args:
-        - updated
-        - preview-node-files
-        - hpc
-        - preview
-  Iam:
-    AdditionalIamPolicies:
-      - Policy: arn:aws:iam::000000000000:policy/parallelcluster-preview-hpc-head
-      - Policy: arn:aws:iam::aws:policy/AmazonSSMManagedInstanceCore
-
-# warning: the head node's type follows MaxCount here, but an update cannot change it; pin it with InstanceType: m6i.large under HeadNode
