@@ -117,7 +117,7 @@ func archiveUpload(e *exam) (results, error) {
 		return nil, fmt.Errorf("archives go to %s, which is yours to copy: only %s goes to the bucket", dir, ourArchiveDir)
 	}
 	entries, err := os.ReadDir(ourArchiveDir)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a cluster that keeps everything has no such folder
 		return nil, err
 	}
 	var late []string

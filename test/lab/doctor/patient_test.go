@@ -96,7 +96,9 @@ func (p patient) awaitReport(want string, statuses []check.Status, args ...strin
 func (p patient) finds(want string, args ...string) finding {
 	p.t.Helper()
 	report := p.awaitReport(want, []check.Status{check.Warn, check.Fail}, args...)
-	return p.result(report, strings.Trim(strings.Fields(want)[1], ","))
+	found := p.result(report, strings.Trim(strings.Fields(want)[1], ","))
+	p.t.Logf("%s\nfix: %s", found.Message, found.Fix)
+	return found
 }
 
 // isWell waits until every check runs and passes, and returns the result of one.

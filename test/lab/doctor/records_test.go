@@ -29,7 +29,7 @@ func TestRecords(t *testing.T) {
 
 var firstHour = time.Now().Truncate(time.Hour)
 
-func hoursAgo(n time.Duration) time.Time { return firstHour.Add(-n * time.Hour) }
+func hoursAgo(n int) time.Time { return firstHour.Add(-time.Duration(n) * time.Hour) }
 
 func newCluster(p patient) {
 	p.isWell("rollup").says("the cluster is new", "sreport shows yesterday")
