@@ -60,7 +60,7 @@ func slurmdbdAnswers(e *exam) (results, error) {
 func databaseAnswers(e *exam) (results, error) {
 	switch registered, err := e.askDatabase(); {
 	case blamesDatabase(err):
-		return only(fail("slurmdbd gets no answer from the database: %s", oneLine(err)).
+		return only(fail("slurmdbd cannot connect to the database").
 			WithFix("start the database, or mend the network or the password, as slurmdbd's log says; slurmdbd then connects by itself"))
 	case err != nil:
 		return nil, errors.New("only slurmdbd can reach the database; see the checks accounting and slurmdbd")
@@ -101,12 +101,12 @@ func agentQueues(e *exam) (results, error) {
 		if limit > 0 && last.DatabaseQueue >= limit/2 {
 			verdict = fail
 		}
-		found = append(found, verdict("the records that wait for slurmdbd went from %d to %d in a few seconds; at %d, slurmctld drops them",
+		found = append(found, verdict("the records that wait for slurmdbd are not getting fewer: %d, and seconds later %d; at %d, slurmctld drops them",
 			first.DatabaseQueue, last.DatabaseQueue, limit).
 			WithFix("get slurmdbd and its database to answer; until the queue is empty, keep slurmctld's StateSaveLocation as it is"))
 	}
 	if messagesStuck(last) {
-		found = append(found, warn("the messages that wait for nodes went from %d to %d in a few seconds", first.AgentQueue, last.AgentQueue).
+		found = append(found, warn("the messages that wait for nodes are not getting fewer: %d, and seconds later %d", first.AgentQueue, last.AgentQueue).
 			WithFix("find the nodes under Pending RPCs in `sdiag`, and restart their slurmd or set them down"))
 	}
 	return check.OrElse(found, ok("no queue is growing: %s for slurmdbd, %s for nodes", count(last.DatabaseQueue, "record"), count(last.AgentQueue, "message"))), nil

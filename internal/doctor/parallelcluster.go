@@ -122,14 +122,14 @@ func password(e *exam) (results, error) {
 	}
 	secret, err := e.Secret(e.ctx, arn)
 	if errors.Is(err, cloud.ErrNotFound) || errors.Is(err, cloud.ErrSecretDeleted) {
-		return only(fail("the secret %s is %v, so the next update of the cluster fails", arn, err).
+		return only(fail("the secret %s is %v, so an update of the cluster that rereads it fails", arn, err).
 			WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", quote(arn)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not ask AWS: %w", err)
 	}
 	if match := storedPassword.FindStringSubmatch(text); match == nil || match[1] != strings.TrimRight(secret, "\n") {
-		return only(fail("the password in %s differs from the secret; the next update of the cluster replaces it with the secret's", passwordFile).
+		return only(fail("the password in %s differs from the secret; a later update of the cluster will replace it with the secret's", passwordFile).
 			WithFix("if the database has the secret's password, run `%s`; if it has the stored one, put that in the secret", passwordScript))
 	}
 	return only(ok("slurmdbd's stored password is the secret's"))

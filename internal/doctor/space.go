@@ -21,7 +21,11 @@ func (r room) isBelow(share float64, bytes uint64) bool {
 }
 
 func (r room) String() string {
-	text := fmt.Sprintf("%.1f GiB (%.0f%%)", float64(r.freeBytes)/gibibyte, percent(r.freeBytes, r.bytes))
+	size := fmt.Sprintf("%.1f GiB", float64(r.freeBytes)/gibibyte)
+	if r.freeBytes < gibibyte {
+		size = fmt.Sprint(r.freeBytes>>20, " MiB")
+	}
+	text := fmt.Sprintf("%s (%.0f%%)", size, percent(r.freeBytes, r.bytes))
 	if r.files > 0 && percent(r.freeFiles, r.files) < 10 {
 		text += fmt.Sprintf(" and %d inodes", r.freeFiles)
 	}
