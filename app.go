@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	if err := cdkapp.Run(); err != nil {
+	if err := cdkapp.Run(os.Args[1:]...); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -8,7 +8,7 @@ import (
 	"pcluster-accounting/internal/project"
 )
 
-// addCompletions has shells complete what the help of cmd, and of the commands below it, offers.
+// addCompletions has shells complete what a command's help offers.
 func addCompletions(cmd *cobra.Command) {
 	switch {
 	case cmd.ValidArgsFunction != nil:
@@ -20,9 +20,6 @@ func addCompletions(cmd *cobra.Command) {
 	if format := cmd.Flags().Lookup("format"); format != nil {
 		choices := strings.Split(strings.Replace(format.Usage, " or ", ", ", 1), ", ")
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(format.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
-	}
-	for _, child := range cmd.Commands() {
-		addCompletions(child)
 	}
 }
 

@@ -19,9 +19,9 @@ import (
 )
 
 func TestEveryCommandHasAnExampleThatWorks(t *testing.T) {
-	for _, cmd := range visibleCommands(newRootCommand()) {
+	for _, cmd := range allCommands(newRootCommand()) {
 		t.Run(cmd.CommandPath(), func(t *testing.T) {
-			if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			if !cmd.Hidden && !strings.Contains(cmd.Example, cmd.CommandPath()) {
 				t.Errorf("the help has no example of %s", cmd.CommandPath())
 			}
 			for _, args := range calls(t, cmd.Example) {
@@ -32,7 +32,7 @@ func TestEveryCommandHasAnExampleThatWorks(t *testing.T) {
 }
 
 func TestEveryFormatThatCompletesIsAccepted(t *testing.T) {
-	for _, cmd := range visibleCommands(newRootCommand()) {
+	for _, cmd := range allCommands(newRootCommand()) {
 		if flag := cmd.Flag("format"); flag != nil {
 			complete, _ := cmd.GetFlagCompletionFunc(flag.Name)
 			choices, _ := complete(cmd, nil, "")
@@ -76,17 +76,6 @@ func TestTheManualsCommandsWork(t *testing.T) {
 	if ran == 0 && !t.Failed() {
 		t.Error("ran no command")
 	}
-}
-
-func visibleCommands(cmd *cobra.Command) []*cobra.Command {
-	if cmd.Hidden {
-		return nil
-	}
-	all := []*cobra.Command{cmd}
-	for _, child := range cmd.Commands() {
-		all = append(all, visibleCommands(child)...)
-	}
-	return all
 }
 
 // calls returns the arguments of each call of pcacct in a shell script.

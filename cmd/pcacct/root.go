@@ -34,6 +34,35 @@ func newRootCommand() *cobra.Command {
 		newRecordNodesCommand(),
 		newAccountsCommand(),
 	)
-	addCompletions(root)
+	for _, cmd := range allCommands(root) {
+		addCompletions(cmd)
+		explainArguments(cmd)
+	}
 	return root
+}
+
+func allCommands(cmd *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{cmd}
+	for _, child := range cmd.Commands() {
+		all = append(all, allCommands(child)...)
+	}
+	return all
+}
+
+// explainArguments replaces cobra's "accepts at most 1 arg(s)" with what the command does take.
+func explainArguments(cmd *cobra.Command) {
+	check := cmd.Args
+	if check == nil || cmd.HasSubCommands() { // where a stray word is an unknown command, as cobra says
+		return
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) == nil {
+			return nil
+		}
+		found := "arguments are missing"
+		if len(args) > 0 {
+			found = fmt.Sprintf("cannot use the arguments %q", args)
+		}
+		return fmt.Errorf("%s; the usage is `%s`, and --help has examples", found, cmd.UseLine())
+	}
 }

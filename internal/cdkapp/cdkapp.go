@@ -2,6 +2,7 @@
 package cdkapp
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,7 +27,10 @@ func Context() map[string]any {
 
 // Run synthesizes the stack for the settings file that PCACCT_SETTINGS names, or else for the
 // current folder's.
-func Run() error {
+func Run(args ...string) error {
+	if len(args) > 0 {
+		return errors.New("this is the program that cdk synth and cdk deploy run, and it takes no arguments; see `pcacct --help`")
+	}
 	s, err := project.LoadSettings("")
 	if err != nil {
 		return err

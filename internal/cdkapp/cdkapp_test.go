@@ -31,6 +31,12 @@ func TestRunExplainsWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestAskingForHelpSynthesizesNothing(t *testing.T) {
+	if err := Run("--help"); err == nil || !strings.Contains(err.Error(), "pcacct --help") {
+		t.Errorf("got %v, want to be sent to pcacct --help", err)
+	}
+}
+
 func TestNodeBinariesAreFoundBesideTheProgram(t *testing.T) {
 	for _, folder := range []string{"libexec/pcacct", "bin/node"} {
 		prefix, err := filepath.EvalSymlinks(t.TempDir())
