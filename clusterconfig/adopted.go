@@ -25,7 +25,10 @@ func (r *renderer) keepDatabaseName(database *yamldoc.Node) {
 		r.problems.Errorf(database.Locate("DatabaseName"), "the cluster's history is in the database %s, and database_name would move it to an empty %s; remove database_name from pcacct.yaml", name, asked)
 	}
 	for _, other := range r.settings.Clusters {
-		if other.Name != own.Name && other.EffectiveDatabaseName() == name {
+		switch shares := other.EffectiveDatabaseName() == name; {
+		case other.Succeeds(own) && !shares:
+			r.problems.Errorf(database.Locate("DatabaseName"), "the history of %s is in the database %s, but %s would use %s; give both database_name: %[2]s", own.Name, name, other.Name, other.EffectiveDatabaseName())
+		case other.Name != own.Name && !other.Succeeds(own) && shares:
 			r.problems.Errorf(database.Locate("DatabaseName"), "the cluster %s uses the database %s too, and two slurmdbds on one database deadlock; give %[1]s another database_name", other.Name, name)
 		}
 	}

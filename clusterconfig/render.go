@@ -96,6 +96,7 @@ func (r *renderer) complete() {
 	r.doWithoutInternet()
 	r.setPermissionsBoundary()
 	r.connectAccounting()
+	r.succeed()
 	r.trackGPUs()
 	r.logJobCompletions()
 	r.setScaling()

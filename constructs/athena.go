@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -35,7 +36,9 @@ func (a *Accounting) addRunsTable(scope cdk.Construct, s *settings.Settings) {
 func runsTable(bucket string, clusters []settings.Cluster) map[string]any {
 	var names []string
 	for _, cluster := range clusters {
-		names = append(names, cluster.Name)
+		if name := cluster.ArchiveName(); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return map[string]any{
 		"Name":          "runs",

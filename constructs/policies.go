@@ -18,7 +18,7 @@ func (f *NodeFiles) addPolicies(scope cdk.Construct, s *settings.Settings) {
 	f.ComputeNodePolicies = map[string]awsiam.ManagedPolicy{}
 	for _, cluster := range s.Clusters {
 		name, id := cluster.Name, outputs.ClusterID(cluster.Name)
-		releases, own, archive := release.ReleasesPrefix+"*", release.ClusterPrefix(name)+"*", release.ArchivePrefix(name)+"*"
+		releases, own, archive := release.ReleasesPrefix+"*", release.ClusterPrefix(name)+"*", release.ArchivePrefix(cluster.ArchiveName())+"*"
 		f.HeadNodePolicies[name] = newNodePolicy(scope, id+"HeadNodePolicy",
 			allowObjects(f.Bucket, []string{"s3:GetObject"}, release.EntryKey, release.StackKey, releases, own),
 			allowObjects(f.ArchiveBucket, []string{"s3:GetObject", "s3:PutObject"}, archive),

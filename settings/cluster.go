@@ -21,7 +21,10 @@ type Cluster struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// PclusterVersion is the ParallelCluster version to render for.
 	PclusterVersion string `json:"pcluster_version"`
-	// DatabaseName is the cluster's own database on the server. Unset, it follows the cluster's name.
+	// Predecessors lists, oldest first, the clusters whose history this one continues: their database,
+	// their name in Slurm, their job ids and their archives. It cannot change once the cluster exists.
+	Predecessors []Predecessor `json:"predecessors,omitempty"`
+	// DatabaseName is the cluster's own database on the server. Unset, it follows the name of the cluster, or of its first predecessor.
 	DatabaseName string `json:"database_name,omitempty"`
 	// Scaling is how nodes are launched. Unset, it is the base file's ScalingStrategy, or all-or-nothing.
 	Scaling Scaling `json:"scaling,omitempty"`
@@ -61,9 +64,9 @@ type Logs struct {
 }
 
 // EffectiveDatabaseName returns the name of the cluster's database: by default, as in
-// ParallelCluster, the cluster's name with underscores for hyphens.
+// ParallelCluster, the name of the cluster that made it, with underscores for hyphens.
 func (c Cluster) EffectiveDatabaseName() string {
-	return cmp.Or(c.DatabaseName, strings.ReplaceAll(c.Name, "-", "_"))
+	return cmp.Or(c.DatabaseName, strings.ReplaceAll(c.founder().Name, "-", "_"))
 }
 
 var (
@@ -110,6 +113,10 @@ func (c Cluster) validateVersion(v validator) {
 		v.errorf("scaling", "ParallelCluster %s has no %s; use %s or %s, or version 3.8 or later", version, c.Scaling, AllOrNothing, BestEffort)
 	}
 	if implied := DefaultCluster(c.Name).EffectiveDatabaseName(); c.EffectiveDatabaseName() != implied && !version.HasDatabaseName() {
-		v.errorf("database_name", "ParallelCluster %s always names the database %s, after the cluster; remove database_name, or use version 3.8 or later", version, implied)
+		fix := "remove database_name"
+		if len(c.Predecessors) > 0 {
+			fix = "give the successor its predecessor's name"
+		}
+		v.errorf("database_name", "ParallelCluster %s always names the database %s, after the cluster; %s, or use version 3.8 or later", version, implied, fix)
 	}
 }

@@ -73,6 +73,8 @@ func (s *Settings) validateClusters(v validator) {
 	for i, c := range s.Clusters {
 		v := v.in("clusters", i)
 		c.validate(v)
+		c.validatePredecessors(v, s.ExternalSlurmdbd == nil)
+		s.validateHistories(v, c)
 		c.Accounts.validate(v.in("accounts"), s.Billing)
 		if strings.EqualFold(c.Name, s.Stack) {
 			v.errorf("name", "the cluster and the stack are both called %s, and each needs a CloudFormation stack of that name; rename the cluster", c.Name)
@@ -91,6 +93,7 @@ func (c Cluster) validateBeside(v validator, other Cluster) {
 		v.errorf("name", "the cluster %s is declared twice; rename or remove one", c.Name)
 	case strings.EqualFold(strings.ReplaceAll(c.Name, "-", ""), strings.ReplaceAll(other.Name, "-", "")):
 		v.errorf("name", "%s and %s differ only by hyphens, which the stack's outputs cannot hold; rename one", c.Name, other.Name)
+	case c.ArchiveName() == other.ArchiveName(): // they share a history, which has its own checks
 	case c.EffectiveDatabaseName() == other.EffectiveDatabaseName():
 		v.errorf("database_name", "%s and %s would both use the database %s, and two slurmdbds on one database deadlock; give each its own database_name",
 			other.Name, c.Name, c.EffectiveDatabaseName())

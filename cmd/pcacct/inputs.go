@@ -49,8 +49,10 @@ func (f *inputFlags) open() (*project.Project, error) {
 		if _, err := pcluster.ParseVersion(f.version); err != nil {
 			return nil, fmt.Errorf("--pcluster-version: %w", err)
 		}
-		for i := range p.Settings.Clusters {
-			p.Settings.Clusters[i].PclusterVersion = f.version
+		for i, cluster := range p.Settings.Clusters {
+			if _, isPredecessor := p.Settings.Successor(cluster); !isPredecessor {
+				p.Settings.Clusters[i].PclusterVersion = f.version
+			}
 		}
 	}
 	return p, nil
@@ -70,8 +72,25 @@ func (f *inputFlags) load(args []string, preview bool) (*project.Project, cluste
 	if err != nil || preview || p.Settings.Validate() != nil { // faulty settings go on to a rendering that lists every problem
 		return p, in, err
 	}
-	in.Outputs, err = p.Outputs(f.outputs)
-	return p, in, err
+	if in.Outputs, err = p.Outputs(f.outputs); err != nil {
+		return p, in, err
+	}
+	return p, in, checkAdoptedPredecessor(p, in)
+}
+
+// checkAdoptedPredecessor renders the file of a successor's adopted predecessor, for its errors:
+// only that file says which database and which name in Slurm the history has.
+func checkAdoptedPredecessor(p *project.Project, in clusterconfig.Input) error {
+	successor, err := p.Settings.Cluster(in.Cluster)
+	for _, old := range p.Settings.Clusters {
+		if old.Adopted && successor.Succeeds(old) {
+			in.Cluster = old.Name
+			if in.BaseName, in.Base, err = p.Base(old, ""); err == nil {
+				_, err = clusterconfig.Render(in)
+			}
+		}
+	}
+	return err
 }
 
 // input reads a cluster's base file. If it cannot, the settings' own problems are the likelier cause, and come too.

@@ -57,6 +57,9 @@ deployed stack. The base file itself is never changed.`,
 				return nil
 			}
 			cluster, err := in.Settings.Cluster(in.Cluster)
+			if successor, found := in.Settings.Successor(cluster); found {
+				cmd.PrintErrf("%s succeeds this cluster. Once %s is retired, do not create or update it again.\n", successor.Name, cluster.Name)
+			}
 			printNextStep(cmd, cluster, result, output)
 			return err
 		},
@@ -126,6 +129,9 @@ func printNextStep(cmd *cobra.Command, cluster settings.Cluster, result clusterc
 	case cluster.Adopted:
 		cmd.PrintErr("update the cluster. The compute fleet can keep running:\n\n")
 		show("update-cluster", configuration)
+	case len(cluster.Predecessors) > 0:
+		cmd.PrintErr("create the cluster (or use update-cluster, if it exists).\nRollback must be off, or a timeout would end slurmdbd while it converts the database:\n\n")
+		show("create-cluster", configuration+" --rollback-on-failure false")
 	default:
 		cmd.PrintErr("create the cluster (or use update-cluster, if it exists):\n\n")
 		show("create-cluster", configuration)

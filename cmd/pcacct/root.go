@@ -32,6 +32,7 @@ func newRootCommand() *cobra.Command {
 		newInvoiceCommand(),
 		newCloseCommand(),
 		newRecordNodesCommand(),
+		newLastJobIDCommand(),
 		newAccountsCommand(),
 	)
 	for _, cmd := range allCommands(root) {

@@ -21,7 +21,12 @@ var (
 var versionPattern = regexp.MustCompile(`^v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?$`)
 
 // ParseVersion reads a supported version, such as 3.16.1. A missing patch number is 0.
-func ParseVersion(text string) (Version, error) {
+func ParseVersion(text string) (Version, error) { return parseVersion(text, Oldest) }
+
+// ParsePastVersion is [ParseVersion] for a cluster that is only succeeded, which may be of any version that had accounting.
+func ParsePastVersion(text string) (Version, error) { return parseVersion(text, Version{3, 3, 0}) }
+
+func parseVersion(text string, oldest Version) (Version, error) {
 	parts := versionPattern.FindStringSubmatch(text)
 	if parts == nil {
 		return Version{}, fmt.Errorf("%q is not a ParallelCluster version; write what `pcluster version` prints, such as %s", text, Newest)
@@ -31,8 +36,8 @@ func ParseVersion(text string) (Version, error) {
 		return n
 	}
 	v := Version{number(1), number(2), number(3)}
-	if v.Compare(Oldest) < 0 {
-		return Version{}, fmt.Errorf("ParallelCluster %s lacks the keys that accounting needs; use %s or later", text, Oldest)
+	if v.Compare(oldest) < 0 {
+		return Version{}, fmt.Errorf("ParallelCluster %s lacks the keys that accounting needs; use %s or later", text, oldest)
 	}
 	return v, nil
 }

@@ -18,18 +18,20 @@ const (
 
 // world is an AWS account, a web server and a pcluster in which a plan passes every check until a test breaks something.
 type world struct {
-	plan     Plan
-	account  string
-	secrets  map[string]string
-	database *cloud.Database
-	groups   map[string]cloud.SecurityGroup
-	subnets  map[string]cloud.Subnet
-	objects  map[string]bool
-	offered  map[string][]string
-	quotas   map[string]int
-	failure  error  // what every call but Account returns
-	pcluster string // the body of a shell script; empty if not installed
-	web      *httptest.Server
+	plan      Plan
+	account   string
+	secrets   map[string]string
+	database  *cloud.Database
+	groups    map[string]cloud.SecurityGroup
+	subnets   map[string]cloud.Subnet
+	objects   map[string]bool
+	offered   map[string][]string
+	quotas    map[string]int
+	headNodes []cloud.HeadNode
+	snapshots []cloud.Snapshot
+	failure   error  // what every call but Account returns
+	pcluster  string // the body of a shell script; empty if not installed
+	web       *httptest.Server
 }
 
 func newWorld(t *testing.T) *world {

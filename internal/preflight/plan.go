@@ -27,6 +27,7 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 	database := config.SlurmSettings().Get("Database")
 	head, _ := instancetypes.Find(config.HeadNodeType(), s)
 	plan := Plan{
+		Cluster:         cluster.Name,
 		Account:         accountOf(stack[outputs.HeadNodePolicy(cluster.Name)]),
 		VPC:             stack[outputs.VpcID],
 		Region:          stack[outputs.Region],
@@ -44,6 +45,9 @@ func NewPlan(s *settings.Settings, clusterName string, stack map[string]string, 
 		Addresses: instancetypes.AddressesBySubnet(config, s),
 	}
 	plan.Addresses[config.HeadNodeSubnet()]++
+	for _, predecessor := range cluster.Predecessors {
+		plan.Predecessors = append(plan.Predecessors, predecessor.Name)
+	}
 	goarch := "amd64"
 	if head.Architecture == "arm64" {
 		goarch = "arm64"

@@ -13,6 +13,8 @@ import (
 
 // Plan is what a cluster that is about to be created relies on.
 type Plan struct {
+	Cluster         string
+	Predecessors    []string // their names
 	Account         string
 	Region          string
 	VPC             string
@@ -50,6 +52,8 @@ type AWS interface {
 	FindObject(ctx context.Context, bucket, key string) error
 	ZonesOffering(ctx context.Context, instanceTypes []string) (map[string][]string, error)
 	EC2Quota(ctx context.Context, code string) (int, error)
+	HeadNodes(ctx context.Context, clusters []string) ([]cloud.HeadNode, error)
+	ManualSnapshots(ctx context.Context, identifier string) ([]cloud.Snapshot, error)
 }
 
 // Checker holds a plan against the world.
@@ -70,20 +74,7 @@ func (c Checker) Run(ctx context.Context) (check.Report, error) {
 	identity := c.account(account)
 	report.Add("account", identity)
 
-	checks := []struct {
-		id      string
-		usesAWS bool
-		run     func(context.Context) []check.Result
-	}{
-		{"secret", true, one(c.secret)},
-		{"database", true, one(c.database)},
-		{"database-access", true, one(c.databaseAccess)},
-		{"subnets", true, c.subnets},
-		{"scripts", true, c.scripts},
-		{"instance-types", true, c.instanceTypes},
-		{"vcpu-quota", true, c.quotas},
-		{"pcluster-version", false, one(c.pclusterVersion)},
-	}
+	checks := c.steps()
 	results := make([][]check.Result, len(checks))
 	var running sync.WaitGroup
 	for i, next := range checks {
@@ -101,6 +92,30 @@ func (c Checker) Run(ctx context.Context) (check.Report, error) {
 		return report, fmt.Errorf("the checks did not finish: %w", context.Cause(ctx))
 	}
 	return report, nil
+}
+
+// step is one check after that of the account.
+type step struct {
+	id      string
+	usesAWS bool
+	run     func(context.Context) []check.Result
+}
+
+func (c Checker) steps() []step {
+	steps := []step{
+		{"secret", true, one(c.secret)},
+		{"database", true, one(c.database)},
+		{"database-access", true, one(c.databaseAccess)},
+		{"subnets", true, c.subnets},
+		{"scripts", true, c.scripts},
+		{"instance-types", true, c.instanceTypes},
+		{"vcpu-quota", true, c.quotas},
+		{"pcluster-version", false, one(c.pclusterVersion)},
+	}
+	if len(c.Plan.Predecessors) > 0 {
+		steps = append(steps, step{"predecessor", true, one(c.predecessor)}, step{"snapshot", true, one(c.snapshot)})
+	}
+	return steps
 }
 
 func one(run func(context.Context) check.Result) func(context.Context) []check.Result {

@@ -35,5 +35,6 @@ func ClusterPrefix(cluster string) string { return "clusters/" + cluster + "/" }
 // ComputeScriptKey is the one script that a cluster's compute nodes may read. It takes no arguments.
 func ComputeScriptKey(cluster string) string { return ClusterPrefix(cluster) + "compute-node.sh" }
 
-// ArchivePrefix is the part of the archive bucket that a cluster's head node may use.
-func ArchivePrefix(cluster string) string { return "clusters/" + cluster + "/" }
+// ArchivePrefix is the part of the archive bucket that a cluster's head node may use, given the
+// cluster's ArchiveName.
+func ArchivePrefix(name string) string { return "clusters/" + name + "/" }

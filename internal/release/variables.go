@@ -33,10 +33,19 @@ func logVariables(c settings.Cluster) string {
 
 func headNodeVariables(c settings.Cluster) string {
 	return assignment("PCACCT_SCALING", string(cmp.Or(c.Scaling, settings.AllOrNothing))) +
-		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.Name)) +
+		assignment("PCACCT_ARCHIVE_PREFIX", ArchivePrefix(c.ArchiveName())) +
+		assignment("PCACCT_INHERITED_NAME", inheritedName(c)) +
 		assignment("PCACCT_JOB_COMPLETIONS_FILE", JobCompletionsFile) +
 		assignment("PCACCT_HAS_ACCOUNTS", strconv.FormatBool(c.Accounts != nil)) +
 		retentionVariables(c)
+}
+
+// inheritedName is the name in Slurm under which a successor finds its history. Other clusters have none.
+func inheritedName(c settings.Cluster) string {
+	if len(c.Predecessors) == 0 {
+		return ""
+	}
+	return c.SlurmName()
 }
 
 // retentionVariables sorts the kinds of record into three: the lines of slurmdbd.conf for those

@@ -44,14 +44,14 @@ func (l *Lab) Deploy(settingsFile string) {
 	read, name := "get-object "+FilesBucket+"/", l.Cluster().Name
 	root.WriteFile("/run/lab/s3-grants", strings.Join([]string{
 		read + release.EntryKey, read + release.StackKey, read + release.ReleasesPrefix + "*", read + release.ClusterPrefix(name) + "*",
-		"*-object " + ArchiveBucket + "/" + release.ArchivePrefix(name) + "*", "",
+		"*-object " + ArchiveBucket + "/" + release.ArchivePrefix(l.Cluster().ArchiveName()) + "*", "",
 	}, "\n"))
 	l.render(r.Hash)
 }
 
 // Archive returns the folder that holds the cluster's part of the archive bucket.
 func (l *Lab) Archive() string {
-	return "/srv/s3/" + ArchiveBucket + "/" + strings.TrimSuffix(release.ArchivePrefix(l.Cluster().Name), "/")
+	return "/srv/s3/" + ArchiveBucket + "/" + strings.TrimSuffix(release.ArchivePrefix(l.Cluster().ArchiveName()), "/")
 }
 
 // CutOffS3 makes the aws command fail to reach S3, until the function returned is called.

@@ -39,7 +39,7 @@ const (
 )
 
 // Create does to a booted lab what pcluster create-cluster does. It returns the result of the
-// hook that failed, or else of the last one.
+// part that failed, or else of the last one.
 func (l *Lab) Create() Result {
 	l.t.Helper()
 	root := l.As("root")
@@ -49,14 +49,15 @@ func (l *Lab) Create() Result {
 		root.Run("chmod 755 /usr/local/bin/pcacct")
 		base, err := yamldoc.Parse("base", []byte(l.options.Base))
 		l.check(err)
-		root.configure(pcluster.Config{Node: base})
-		return Result{}
+		return root.configure(pcluster.Config{Node: base})
 	}
 	root.writeClusterFiles(l.rendered)
 	if r := l.RunHook(OnNodeStart); r.Code != 0 {
 		return r
 	}
-	root.configure(l.rendered)
+	if r := root.configure(l.rendered); r.Code != 0 {
+		return r
+	}
 	return l.RunHook(OnNodeConfigured)
 }
 
@@ -188,7 +189,7 @@ func confLine(settings *yamldoc.Node) string {
 }
 
 // configure does ParallelCluster's own set-up, which ends with the daemons running.
-func (l *Lab) configure(config pcluster.Config) {
+func (l *Lab) configure(config pcluster.Config) Result {
 	l.t.Helper()
 	l.writeClusterFiles(config)
 	resume := fmt.Sprintf("[slurm_resume]\ncluster_name = %s\nregion = %s\nproxy = NONE\ndynamodb_table = lab\n"+
@@ -199,10 +200,11 @@ func (l *Lab) configure(config pcluster.Config) {
 	}
 	l.WriteFile(ResumeConf, resume)
 	l.Run(`chown pcluster-admin: "$1"`, ResumeConf)
-	l.Run(`/lab/configure.sh "$1" "$2"`, l.stackName(), l.Cluster().EffectiveDatabaseName())
+	result := l.Try(`/lab/configure.sh "$1" "$2"`, l.stackName(), l.Cluster().EffectiveDatabaseName())
 	if !config.Get("Monitoring", "Logs", "Rotation", "Enabled").IsFalse() {
 		l.writeRotationRules()
 	}
+	return result
 }
 
 // writeRotationRules writes rules like ParallelCluster's: in one file for 3.6, and later in one each.

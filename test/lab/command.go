@@ -94,7 +94,7 @@ func (l *Lab) SQL(statements string) string {
 
 // Table returns the quoted name of one of the cluster's tables, such as "job", "step" or "assoc".
 func (l *Lab) Table(kind string) string {
-	return "`" + strings.ToLower(l.Cluster().Name) + "_" + kind + "_table`"
+	return "`" + l.Cluster().SlurmName() + "_" + kind + "_table`"
 }
 
 // Await waits until a condition holds.

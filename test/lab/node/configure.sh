@@ -28,12 +28,14 @@ echo 'NodeName=gpu-st-g5-1 Name=gpu Type=a10g File=/dev/nvidia[0-3]' >gres.conf
 if [[ $(slurmd -V) == *" 22."* ]]; then echo CgroupPlugin=cgroup/v1; else echo CgroupPlugin=disabled; fi >cgroup.conf
 
 systemctl start slurmdbd
-await_port 6819
-{
+await "ss -Hltn 'sport = :6819' | grep -q . || ! systemctl is-active slurmdbd"
+systemctl is-active --quiet slurmdbd
+# Like ParallelCluster before 3.15, this goes by the stack's name, whatever ClusterName says.
+if [[ -z $(sacctmgr -nP show clusters "$cluster") ]]; then
 	sacctmgr -i add cluster "$cluster"
 	sacctmgr -i add account pcdefault Cluster="$cluster" Description="ParallelCluster default account" Organization=none
 	sacctmgr -i add user slurm,ec2-user Account=pcdefault AdminLevel=Admin
-} >/dev/null
+fi >/dev/null
 systemctl start slurmctld
 await_port 6820
 systemctl start slurmd

@@ -12,12 +12,12 @@ main_pid() { cat "$state/$1.pid" 2>/dev/null; }
 
 is_active() { [[ -e $state/$1.waiting ]] || kill -0 "$(main_pid "$1")" 2>/dev/null; }
 
-# become UNIT replaces this process with the unit's command. /etc/lab-environment stands in for
+# become UNIT [KEY] replaces this process with the unit's command. /etc/lab-environment stands in for
 # the instance's role.
 become() {
 	# shellcheck disable=SC2016 # the new shell expands these
 	exec env -i PATH=/usr/sbin:/usr/bin bash -c 'set -a; source /etc/lab-environment; [[ -z $1 ]] || source "$1"; cd /; exec $2' \
-		- "$(setting "$1" EnvironmentFile)" "$(setting "$1" ExecStart)"
+		- "$(setting "$1" EnvironmentFile)" "$(setting "$1" "${2:-ExecStart}")"
 }
 
 supervise() {
@@ -42,6 +42,7 @@ start() {
 		(become "$1")
 	else
 		stop "$1"
+		[[ -z $(setting "$1" ExecStartPre) ]] || (become "$1" ExecStartPre) || exit 1
 		setsid --fork "$0" supervise "$1" </dev/null &>>"/var/log/lab/$1.out" 9>&-
 		until [[ -s $state/$1.pid ]]; do sleep 0.02; done
 	fi

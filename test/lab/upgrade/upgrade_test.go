@@ -1,0 +1,175 @@
+//go:build lab
+
+package upgrade_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/usage"
+	"pcluster-accounting/test/harness/tool"
+	"pcluster-accounting/test/lab"
+)
+
+const (
+	retire = "/opt/pcacct/current/head/retire.sh"
+	old    = "{name: hpc, pcluster_version: 3.14.2}"
+	next   = "{name: hpc-2, predecessors: [" + old + "]}"
+	closed = "--closed=s3://" + lab.ArchiveBucket + "/clusters/hpc/"
+)
+
+// The predecessor closes both months, and purges the first.
+var purged, kept = month(-4), month(-1)
+
+func month(offset int) usage.Period {
+	return usage.Month(usage.Month(time.Now(), time.UTC).Start.AddDate(0, offset, 0), time.UTC)
+}
+
+func flag(p usage.Period) string { return "--month=" + p.Start.Format("2006-01") }
+
+func TestASuccessorContinuesTheHistory(t *testing.T) {
+	t.Parallel()
+	a, lastID := livedIn(t)
+	before := []string{report(t, a, flag(kept)), report(t, a, flag(purged), closed)}
+	a.Run(retire)
+	a.Run(retire)
+	a.Try("systemctl start slurmdbd")
+	a.AwaitSuccess("! systemctl is-active slurmdbd && ! systemctl is-enabled pcacct-doctor.timer")
+
+	b := a.BootSuccessor(lab.Options{Settings: "clusters: [" + next + ", " + old + "]"})
+	b.ServeArchive()
+	firstID := createWithAnEarlyJob(t, b)
+	equal(t, "the first job id", firstID, lastID+1)
+	equal(t, "the report from the database", report(t, b, flag(kept)), before[0])
+	equal(t, "the purged month, from the bucket", report(t, b, flag(purged), closed), before[1])
+	b.Run(`source /etc/pcacct/node.env; ls "/srv/s3/$PCACCT_ARCHIVE_BUCKET/$PCACCT_ARCHIVE_PREFIX"archives/hpc_job_table_*`)
+
+	equal(t, "what Slurm's commands complain of", b.Try("squeue; sacct").Stderr, "")
+
+	b.MustUpdate("clusters: [" + next + "]")
+	b.RestartDaemon(lab.Slurmctld)
+	id := b.Submit("--wrap=sleep 1")
+	b.AwaitJob(id, "COMPLETED")
+	equal(t, "the next job id", id, strconv.Itoa(firstID+1))
+	equal(t, "repeated ids", b.SQL("SELECT id_job FROM "+b.Table("job")+" GROUP BY id_job HAVING COUNT(*) > 1"), "")
+
+	b.Run("sleep 1; pcacct close --final")
+	both := "--start=" + kept.Start.Format(time.DateOnly)
+	equal(t, "the closed months, with both clusters' jobs", report(t, b, both, closed), report(t, b, both))
+	wantHealthy(t, b)
+}
+
+// livedIn returns a cluster with purged, closed and recent jobs, and the highest id that it gave out.
+func livedIn(t *testing.T) (*lab.Lab, int) {
+	l := lab.Start(t, lab.Options{Settings: "clusters: [" + old + "]", SlurmConf: []string{"FirstJobId=5000"}})
+	l.ServeArchive()
+	job := func(id int, in usage.Period) lab.Job {
+		return lab.Job{ID: id, User: "alice", Account: "physics", Start: in.Start.Add(time.Hour), End: in.Start.Add(4 * time.Hour), CPUs: id, GPUs: 2}
+	}
+	l.Seed(job(7, purged), job(8, kept))
+	l.Roll(time.Now().Add(-4*time.Hour), time.Now()) // as slurmdbd would have, had the cluster really been there
+	l.Run("pcacct close; sacctmgr -i archive dump Jobs PurgeJobAfter=2months")
+	l.AwaitOutput("8", "sacct -anXP -S 2014-01-01 -o JobIDRaw")
+
+	l.AwaitJob(l.Submit("--wrap=sleep 1"), "COMPLETED")
+	held := l.Submit("--hold", "--wrap=true")
+	if r := l.Try(retire); r.Code == 0 || !strings.Contains(r.Stdout, "still wait or run") {
+		t.Fatal(r)
+	}
+	l.Run(`scancel "$1"`, held)
+	l.AwaitJob(held, "CANCELLED")
+	id, _ := strconv.Atoi(held)
+	return l, id
+}
+
+// createWithAnEarlyJob submits a job from a script of the user's own, which runs before our OnNodeConfigured.
+func createWithAnEarlyJob(t *testing.T, l *lab.Lab) int {
+	l.WriteFile("/srv/s3/own/early.sh", "#!/bin/bash\n/opt/slurm/bin/sbatch --parsable --output=/dev/null --wrap='sleep 1' >/tmp/early-job\n")
+	l.SetBase("HeadNode: {CustomActions: {OnNodeConfigured: {Script: 's3://own/early.sh'}}}\n" + lab.Base)
+	l.Deploy("clusters: [" + next + ", " + old + "]")
+	if r := l.Create(); r.Code != 0 {
+		t.Fatal(r)
+	}
+	id := l.Run("cat /tmp/early-job")
+	l.AwaitJob(id, "COMPLETED")
+	number, _ := strconv.Atoi(id)
+	return number
+}
+
+// report returns a report's totals and rows, which must not be empty.
+func report(t *testing.T, l *lab.Lab, flags ...string) string {
+	t.Helper()
+	var r struct {
+		Totals json.RawMessage
+		Rows   []json.RawMessage
+	}
+	if err := json.Unmarshal([]byte(l.Run(`pcacct report --format=json --by=account,user --show=usage,efficiency "$@"`, flags...)), &r); err != nil || len(r.Rows) == 0 {
+		t.Fatalf("report %s: %v, with %d rows", flags, err, len(r.Rows))
+	}
+	return fmt.Sprintf("%s %s", r.Totals, r.Rows)
+}
+
+func wantHealthy(t *testing.T, l *lab.Lab) {
+	var report check.Report
+	if err := json.Unmarshal([]byte(l.Try("pcacct doctor --format=json").Stdout), &report); err != nil {
+		t.Fatal(err)
+	}
+	if report.Count(check.Fail) > 0 || report.Count(check.OK) == 0 {
+		t.Errorf("the doctor finds %+v", report)
+	}
+}
+
+func TestNoJobRunsOnADatabaseWithoutTheHistory(t *testing.T) {
+	t.Parallel()
+	l := lab.Boot(t, lab.Options{Settings: "clusters: [" + next + "]"})
+	if r := l.Create(); r.Code == 0 || !strings.Contains(r.Stdout, "the database has no cluster hpc to succeed") {
+		t.Error(r)
+	}
+	equal(t, "slurmctld", strings.TrimSpace(l.Try("systemctl is-active slurmctld").Stdout), "inactive")
+}
+
+func TestARetiredClusterCanComeBack(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile(tool.InRepo(t, "docs/upgrading.md"))
+	commands := regexp.MustCompile("```sh\n(sudo mv [^`]*)```").FindSubmatch(manual)
+	if commands == nil {
+		t.Fatalf("the manual shows no way back (%v)", err)
+	}
+	l := lab.Start(t, lab.Options{})
+	l.ServeArchive()
+	l.AwaitJob(l.Submit("--wrap=true"), "COMPLETED")
+	l.Run(retire)
+	l.Run(string(commands[1]))
+	l.AwaitDaemon(lab.Slurmctld)
+	l.Run("scontrol update PartitionName=gpu State=UP; systemctl is-enabled pcacct-close.timer") // as starting the fleet does
+	l.AwaitJob(l.Submit("--wrap=true"), "COMPLETED")
+}
+
+// This is the jump that validate refuses for ParallelCluster 3.5 to 3.14, kept from it by a false version.
+func TestSlurmdbdCannotConvertAcrossFourReleases(t *testing.T) {
+	t.Parallel()
+	a := lab.Start(t, lab.Options{Slurm: lab.Slurm22})
+	a.ServeArchive()
+	a.AwaitJob(a.Submit("--wrap=true"), "COMPLETED")
+	equal(t, "the last job id", a.Run("sleep 1; pcacct last-job-id"), "1")
+	a.Run(retire)
+
+	b := a.BootSuccessor(lab.Options{Slurm: lab.Slurm24, Settings: "clusters: [" + next + "]"})
+	if r := b.Create(); r.Code == 0 || !strings.Contains(b.ReadFile("/var/log/slurmdbd.log"), "schema is too old") {
+		t.Error(r)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
