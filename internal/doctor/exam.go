@@ -136,5 +136,5 @@ func (e *exam) readJobs() ([]slurm.Attribution, error) {
 	if _, err := e.database("jobs"); err != nil {
 		return nil, err
 	}
-	return e.Slurm.Attributions(e.ctx, e.since, e.now)
+	return e.Slurm.Attributions(e.ctx, e.since, e.now.Add(time.Second)) // the end is exclusive
 }
