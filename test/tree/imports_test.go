@@ -21,6 +21,8 @@ func imports(t *testing.T) map[string][]string {
 		names := strings.Fields(strings.ReplaceAll(line, module+"/", "./"))
 		if !strings.HasPrefix(names[0], "./test/") && !strings.HasPrefix(names[0], "./examples/") {
 			all[names[0]] = names[1:]
+			// go test forgets a cached result only for changes in what the test itself has read.
+			_, _ = os.ReadDir(tool.InRepo(t, names[0]))
 		}
 	}
 	return all
