@@ -24,7 +24,7 @@ func TestRecordedTables(t *testing.T) {
 		standIns(t, map[string]string{
 			"sacct":   replay(t, text, "NR > 1", "$4, $3, $6, $9, $10, $11, 60, 2, $5"),
 			"sinfo":   replay(t, recorded("sinfo.psv"), "NR > 1", "$1, $3, $4, $5"),
-			"sreport": replay(t, recorded("sreport-cluster-utilization.psv"), `$2 == "cpu"`, "$2, $3, $6, $7, $4, $5, $8"),
+			"sreport": replay(t, recorded("sreport-cluster-utilization.psv"), `$2 == "cpu"`, "$2, $3, $4, $5, $8"),
 		})
 		jobs, err := Client{}.Attributions(t.Context(), time.Now(), time.Now())
 		stubs := slices.DeleteFunc(jobs, func(job Attribution) bool { return !job.Stub || job.Eligible || !job.HasAccount })
@@ -35,7 +35,7 @@ func TestRecordedTables(t *testing.T) {
 		if err != nil || len(nodes) != 1 || !nodes[0].Is("mixed") || nodes[0].Reason != "" || !slices.Equal(nodes[0].GPUs, []string{"a10g"}) {
 			t.Errorf("nodes: got %v, %v", nodes, err)
 		}
-		if totals, err := (Client{}).Utilization(t.Context(), time.Now(), time.Now()); err != nil || len(totals) != 1 || totals[0].Allocated+totals[0].Idle != totals[0].Total {
+		if totals, err := (Client{}).Utilization(t.Context(), time.Now(), time.Now()); err != nil || len(totals) != 1 || totals[0].Allocated == 0 || totals[0].Idle < 5*totals[0].Allocated {
 			t.Errorf("utilization: got %v, %v", totals, err)
 		}
 	})
