@@ -116,10 +116,13 @@ func (f *closeFlags) period(ctx context.Context, database closed.Database, s *se
 	if f.keepsProgress() {
 		p.Start = closed.LoadProgress(closed.ProgressFile).First
 	}
-	if p.Start.IsZero() {
-		p.Start, err = database.FirstMonth(ctx, now, zone)
+	if !p.Start.IsZero() {
+		return p, nil
 	}
-	return p, err
+	if p.Start, err = database.FirstMonth(ctx, now, zone); err != nil || !f.keepsProgress() {
+		return p, err
+	}
+	return p, closed.Progress{First: p.Start}.Save(closed.ProgressFile) // the search is slow, and closing may yet fail
 }
 
 func archiveAddress() (string, error) {

@@ -139,8 +139,8 @@ func (s site) doctor(t *testing.T) string {
 }
 
 func (s site) closeAgain(t *testing.T) {
-	s.Run("pcacct close --to=/tmp/again")
 	for _, month := range []string{name(s.first), name(s.second)} {
+		s.Run(`pcacct close --to=/tmp/again --month="$1"`, month)
 		stored := s.bucket.folder("months/" + month)
 		equal(t, "the files of "+month, len(stored), 2)
 		for file, content := range stored {
@@ -157,12 +157,12 @@ func (s site) writeWeeklyReport(t *testing.T) {
 }
 
 // purge has slurmdbd itself purge both months. Closing then leaves them as they are, and a new head
-// node, which starts with no layouts and no progress, gets the old layouts back.
+// node, which starts with no layouts, gets the old layouts back.
 func (s site) purge(t *testing.T) {
 	before := s.bucket.folder("months/" + name(s.first))
 	s.Run("sacctmgr -i archive dump Jobs Steps PurgeJobAfter=1months PurgeStepAfter=1months")
 	s.AwaitOutput("", `sacct -anX -S "$1" -E "$2" -o End | sed /Unknown/d`, s.first.Start.Format(time.DateOnly), s.second.End.Format(time.DateOnly))
-	s.Run(`pcacct close --month="$1"; rm -r "$2" /var/lib/pcacct/closed.json`, name(s.first), string(nodemap.Recorded))
+	s.Run(`pcacct close --month="$1"; rm -r "$2"`, name(s.first), string(nodemap.Recorded))
 	s.storeThePresentMonth(t)
 	equal(t, "the first month", s.bucket.folder("months/"+name(s.first)), before)
 	s.Run(`grep -q g5.12xlarge "$1"/*`, string(nodemap.Recorded))
