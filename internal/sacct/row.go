@@ -179,6 +179,9 @@ func (p *rowParser) readTimes(r *row) {
 	case r.Started() && r.Ended():
 		r.Elapsed = r.End - r.Start - p.number(suspended, parseSeconds)
 	}
+	if r.Started() && r.Ended() && r.End-r.Start != r.Elapsed {
+		r.Start, r.End = p.clock.apart(r.Start, r.End, r.Elapsed)
+	}
 	if !p.has(end) && r.Started() && r.State != "RUNNING" && r.State != "SUSPENDED" && r.State != "PENDING" {
 		r.End = r.Start + r.Elapsed + p.number(suspended, parseSeconds)
 	}

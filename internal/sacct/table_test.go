@@ -311,3 +311,21 @@ func TestAnAccountIsOneHoweverItIsSpelled(t *testing.T) {
 		t.Errorf("got %+v", got.runs)
 	}
 }
+
+func TestTheHourThatComesTwiceIsToldByTheElapsedTime(t *testing.T) {
+	for _, c := range []struct{ zone, start, end, wantStart string }{
+		{"Europe/Berlin", "2026-10-25T02:30:00", "2026-10-25T03:30:00", "2026-10-25T00:30:00Z"},
+		{"Europe/Berlin", "2026-10-25T00:30:00", "2026-10-25T02:30:00", "2026-10-24T22:30:00Z"},
+		{"America/New_York", "2026-11-01T00:30:00", "2026-11-01T01:30:00", "2026-11-01T04:30:00Z"},
+		{"America/New_York", "2026-11-01T01:30:00", "2026-11-01T03:30:00", "2026-11-01T06:30:00Z"},
+	} {
+		zone, err := time.LoadLocation(c.zone)
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := read(t, Options{Zone: zone}, lines("JobID|Start|End|ElapsedRaw|NCPUS", "1|"+c.start+"|"+c.end+"|7200|1")).job(t, "1")
+		if start := time.Unix(run.Start, 0).UTC().Format(time.RFC3339); start != c.wantStart || run.End-run.Start != 7200 {
+			t.Errorf("%v: from %s for %d seconds", c, start, run.End-run.Start)
+		}
+	}
+}

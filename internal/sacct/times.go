@@ -86,3 +86,22 @@ func (c *clock) day(date string) day {
 	regular := err == nil && t.Hour() == 0 && t.AddDate(0, 0, 1).Sub(t) == 24*time.Hour && t.Year() > 1970 && t.Year() < 2106
 	return day{date: [10]byte([]byte(date)), midnight: t.Unix(), regular: regular}
 }
+
+// apart chooses, where the clocks went back and showed a time twice, the start and the end that lie
+// so many seconds apart. If none do, it changes nothing.
+func (c *clock) apart(start, end, seconds int64) (int64, int64) {
+	switch {
+	case c.showSame(end, start+seconds):
+		return start, start + seconds
+	case c.showSame(start, end-seconds):
+		return end - seconds, end
+	default:
+		return start, end
+	}
+}
+
+func (c *clock) showSame(a, b int64) bool {
+	_, offsetA := time.Unix(a, 0).In(c.zone).Zone()
+	_, offsetB := time.Unix(b, 0).In(c.zone).Zone()
+	return a+int64(offsetA) == b+int64(offsetB)
+}
