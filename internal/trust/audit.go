@@ -7,6 +7,8 @@ import (
 	"pcluster-accounting/internal/usage"
 )
 
+const day = 24 * 3600
+
 // Audit watches the runs of a period go by.
 type Audit struct {
 	period usage.Period
@@ -18,6 +20,7 @@ type Audit struct {
 	first, last int64 // of all runs, also outside the period
 	firstGPU    int64
 	oldestOpen  int64
+	startedOn   [1 << 16]bool // by the day since 1970
 }
 
 // Shares are the parts of the counted usage that bear on trust. Their Jobs are the runs that
@@ -51,6 +54,7 @@ func (a *Audit) Add(r *usage.Run) bool {
 		return a.span.Holds(cmp.Or(r.End, r.Submit)) || a.period.Start.IsZero() && a.period.End.IsZero()
 	}
 	a.first, a.last = earliest(a.first, r.Start), max(a.last, r.Until())
+	a.startedOn[uint16(r.Start/day)] = true
 	if r.GPUs > 0 {
 		a.firstGPU = earliest(a.firstGPU, r.Start)
 	}
@@ -78,6 +82,19 @@ func (a *Audit) Add(r *usage.Run) bool {
 		s.WithoutTRES.Add(used)
 	}
 	return true
+}
+
+// longestLull returns the most whole days of the period, amid the records, on which no job started.
+func (a *Audit) longestLull() (longest usage.Span) {
+	known := a.span.Within(usage.Span{From: a.first, To: a.last})
+	for from, t := known.From, known.From; t < known.To; t += day {
+		if a.startedOn[uint16(t/day)] {
+			from = t + day
+		} else if t+day-from > longest.To-longest.From {
+			longest = usage.Span{From: from, To: t + day}
+		}
+	}
+	return longest
 }
 
 func earliest(known, t int64) int64 {

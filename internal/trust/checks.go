@@ -141,11 +141,17 @@ func (a *Audit) purge(p *Purge) check.Result {
 	}
 }
 
-// coverage doubts saved records that begin long after the period does, or end long before it.
+// lull is how long no job may start before we suspect that a month's file was left out.
+const lull = 21 * day
+
+// coverage doubts saved records that begin long after the period does, end long before it, or skip a part of it.
 func (a *Audit) coverage() check.Result {
 	first, last := a.time(a.first), a.time(a.last)
 	if start := a.period.Start; !start.IsZero() && first.Sub(start) > quiet || min(a.period.End.Sub(last), time.Since(last)) > quiet {
 		return check.Resultf(check.Warn, "the records run only from %s to %s; other jobs of the period may have been purged or not saved", a.date(first), a.date(last))
+	}
+	if gap := a.longestLull(); !a.period.Start.IsZero() && gap.To-gap.From >= lull {
+		return check.Resultf(check.Warn, "no job started for %d days from about %s; a file may be missing", (gap.To-gap.From)/day, a.date(a.time(gap.From)))
 	}
 	return check.Resultf(check.Skipped, "the records run from %s to %s, and cannot show what was purged or not saved", a.date(first), a.date(last))
 }

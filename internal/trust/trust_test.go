@@ -2,6 +2,7 @@ package trust
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -58,8 +59,8 @@ func TestLevel(t *testing.T) {
 	stub, guessed := job(1, 0), job(1, 0)
 	stub.Stub, guessed.Precision = true, usage.Estimate
 	for want, v := range map[string]Verdict{
-		"exact":    judge(Evidence{}, job(1, 0), job(30, 0)),
-		"caution":  judge(Evidence{}, stub, job(30, 0)),
+		"exact":    judge(Evidence{}, job(1, 0), job(15, 0), job(30, 0)),
+		"caution":  judge(Evidence{}, stub, job(15, 0), job(30, 0)),
 		"floor":    judge(Evidence{RejectedRows: 1}, stub),
 		"estimate": judge(Evidence{RejectedRows: 1}, guessed),
 	} {
@@ -74,6 +75,16 @@ func TestRecordsThatCoverOnlyPartOfThePeriodAreDoubted(t *testing.T) {
 		if v := judge(Evidence{}, job(day, 0)); v.Present().Sound {
 			t.Errorf("with one job on day %d: %+v", day, v.Checks)
 		}
+	}
+}
+
+func TestAFileMissingFromTheMiddleIsNoticed(t *testing.T) {
+	if v := judge(Evidence{}, job(1, 0), job(15, 0), job(30, 0)); !v.Present().Sound {
+		t.Errorf("with a fortnight between jobs: %+v", v.Checks)
+	}
+	v := judge(Evidence{}, job(1, 0), job(30, 0))
+	if v.Present().Sound || !strings.Contains(fmt.Sprint(v.Checks), "28 days from about 2 Sep 2025") {
+		t.Errorf("with four weeks between jobs: %+v", v.Checks)
 	}
 }
 
