@@ -143,6 +143,7 @@ func (a *Archive) Read(ctx context.Context, request source.Request, emit func(*u
 		return trust.Evidence{}, a.nothingIn(request.Period)
 	}
 	evidence := trust.Merge(r.evidence...)
+	evidence.Caveats = append(evidence.Caveats, a.withoutGPUs(r.span, trust.Verdict{Evidence: evidence})...)
 	if gaps := a.gaps(request.Period); len(gaps) > 0 {
 		evidence.Caveats = append(evidence.Caveats, gaps...)
 		evidence.Lower(usage.Floor)

@@ -258,6 +258,17 @@ func TestASuccessorWithANewDatabaseKeepsTheOldRuns(t *testing.T) {
 	equal(t, "nodes", archive.Nodes("hpc", quarter), awkwardNodes)
 }
 
+// Slurm moves a job's start to when its nodes have booted.
+func TestARunThatWasClosedWhileItsNodeBootedCountsOnce(t *testing.T) {
+	files, done := newMemory(), job(1, day(1, 5).Add(2*time.Minute), day(1, 6))
+	booting := done
+	booting.State, booting.Start, booting.End, booting.Elapsed = "RUNNING", done.Start-240, 0, 120
+	booting.Submit, done.Submit = booting.Start, booting.Start
+	mustClose(t, closer(files, booting), between(day(1, 1), day(1, 5)))
+	mustClose(t, closer(files, done), quarter)
+	equal(t, "runs", mustRead(t, quarter, files).runs, []usage.Run{done})
+}
+
 func TestAClusterThatStoppedClosingIsMissed(t *testing.T) {
 	for final, want := range map[bool][]string{false: {"no closed month of lab covers 1 Feb 2026 to 31 Mar 2026"}, true: nil} {
 		files, otherFiles := newMemory(), newMemory()
@@ -280,6 +291,22 @@ func TestAPeriodBeyondTheClosedMonthsIsAFloor(t *testing.T) {
 	files := newMemory()
 	mustClose(t, closer(files, awkward()...), between(day(2, 1), day(3, 1)))
 	equal(t, "caveats", mustRead(t, quarter, files).verdict.Caveats, []string{"no closed month covers January 2026", "no closed month of hpc covers March 2026"})
+}
+
+type untracked struct{ database }
+
+func (u untracked) Read(ctx context.Context, request source.Request, emit func(*usage.Run)) (trust.Evidence, error) {
+	evidence, err := u.database.Read(ctx, request, emit)
+	evidence.GPUTracking = &trust.GPUTracking{}
+	return evidence, err
+}
+
+func TestOneClustersGPUsDoNotVouchForAnothers(t *testing.T) {
+	files, otherFiles, period := newMemory(), newMemory(), between(day(1, 1), day(3, 1))
+	mustClose(t, closer(files, job(1, day(1, 5), day(1, 6))), period)
+	mustClose(t, Closer{Cluster: "lab", Source: untracked{}, Store: otherFiles}, period)
+	want := []string{"lab did not track GPUs in 2026-01, 2026-02, so any that it used are left out"}
+	equal(t, "caveats", mustRead(t, period, files, otherFiles).verdict.Caveats, want)
 }
 
 type blind struct{ database }

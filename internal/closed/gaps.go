@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"pcluster-accounting/internal/trust"
 	"pcluster-accounting/internal/usage"
 )
 
@@ -54,4 +56,21 @@ func later(a, b time.Time) time.Time {
 		return a
 	}
 	return b
+}
+
+// withoutGPUs names the months that did not track GPUs, although the verdict on all of them says
+// that GPUs were tracked by then, as another cluster or an earlier month did.
+func (a *Archive) withoutGPUs(span usage.Span, all trust.Verdict) (notes []string) {
+	for _, cluster := range slices.Sorted(maps.Keys(a.clusters)) {
+		var months []string
+		for _, m := range slices.Backward(a.within(cluster, span)) {
+			if all.TracksGPUs(m.End) && !m.Trust.TracksGPUs(m.End) {
+				months = append(months, m.Month)
+			}
+		}
+		if months != nil {
+			notes = append(notes, fmt.Sprintf("%s did not track GPUs in %s, so any that it used are left out", cluster, strings.Join(slices.Compact(months), ", ")))
+		}
+	}
+	return notes
 }

@@ -10,7 +10,7 @@ import (
 // every month that it touches, and a cluster and its successor may both have closed a month. The
 // files must come newest first, as a later one knows more of how a run ended.
 type once struct {
-	// covered is when what has been let through of a run begins.
+	// covered is when what has been let through of a run begins, or zero if it is the whole run.
 	covered, pending map[runKey]int64
 }
 
@@ -36,9 +36,12 @@ func (o *once) admit(run *usage.Run) bool {
 
 // remember notes a run that an older file may hold too.
 func (o *once) remember(run *usage.Run) {
-	key := runKey{run.RawID, run.Submit}
-	if from, seen := o.pending[key]; !seen || run.Start < from {
-		o.pending[key] = run.Start
+	key, begins := runKey{run.RawID, run.Submit}, int64(0)
+	if run.Continued { // otherwise an earlier start is only that from before its nodes had booted
+		begins = run.Start
+	}
+	if from, seen := o.pending[key]; !seen || begins < from {
+		o.pending[key] = begins
 	}
 }
 
