@@ -144,9 +144,9 @@ func (f *invoiceFlags) nodes(ctx context.Context, from source.Source, period usa
 		return nil, errors.New("it takes the cluster's configuration to tell the nodes' instance types; name its file with --cluster-file, or read closed months with --closed")
 	}
 	return func(cluster string) nodemap.History {
-		switch {
-		case named[cluster] != nil:
-			return named[cluster]
+		switch its := named[strings.ToLower(cluster)]; {
+		case its != nil:
+			return its
 		case named[""] != nil:
 			return named[""]
 		case isArchive:

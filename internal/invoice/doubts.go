@@ -12,6 +12,8 @@ const (
 	suspended
 	unevenNodes
 	inexactSource
+	maybeRunaway
+	unpricedInRemainder
 )
 
 var doubtTexts = []string{
@@ -20,9 +22,11 @@ var doubtTexts = []string{
 	"some jobs ran before the cluster's configuration was recorded, so the next recorded one is used",
 	"some jobs held more CPUs or GPUs than the configuration gives their nodes, so it may not be the one that they ran under",
 	"GPUs or memory may have gone unrecorded for some jobs on nodes that share them out, so CPUs alone decide those shares",
-	"some jobs were suspended and Slurm does not say when, so the time that they ran is spread over their whole span",
+	"some jobs were suspended and Slurm does not say when, so the time that they ran is fitted around the other jobs of their nodes",
 	"Slurm does not record how a job is divided among its nodes, and an even division overfilled a shared node",
 	"the source of the job records is not exact",
+	"some jobs, or others on their nodes, have no recorded end, and may have stopped long before they were last seen",
+	"the remainder includes the cost of usage that has no price",
 }
 
 // texts returns a clause for each reason.

@@ -64,7 +64,11 @@ var exactUnit = new(big.Int).Mul(big.NewInt(wholeNode*3600), powerOfTen(rateDeci
 // Make reads the runs of a period and charges for them.
 func Make(ctx context.Context, from source.Source, o Options) (*Invoice, error) {
 	l := newLedger(o)
-	verdict, err := source.Read(ctx, from, source.Request{Period: o.Period, Need: usage.FieldAccount | usage.FieldNodeList}, l.add)
+	request := source.Request{Period: o.Period, Need: usage.FieldAccount | usage.FieldNodeList}
+	if !o.Settings.Billing.ChargeNodeFailures {
+		request.Need |= usage.FieldState
+	}
+	verdict, err := source.Read(ctx, from, request, l.add)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +102,9 @@ func (l *ledger) close(verdict trust.Verdict) (*Invoice, error) {
 	invoice.eachTab(func(t *tab) {
 		if t.idleGPUs != 0 && !verdict.TracksGPUs(time.Unix(t.idleGPUs+1, 0)) {
 			t.doubts |= unknownGPUs
+		}
+		if verdict.Runaways != nil { // they were left out
+			t.doubts &^= maybeRunaway
 		}
 	})
 	rates := map[*price]*big.Int{}
@@ -202,6 +209,16 @@ func (v *Invoice) matchBill(bill Money, rule string) {
 		v.Spread, weight = settings.SpreadEvenly, func(*Line) *big.Int { return big.NewInt(1) }
 	}
 	v.spread(bill-v.Charge, weight)
+	if len(v.unpriced()) > 0 {
+		v.doubt(unpricedInRemainder)
+	}
+}
+
+func (l *Line) doubt(doubts Doubts) {
+	l.Doubts |= doubts
+	for _, part := range l.Parts {
+		part.doubt(doubts)
+	}
 }
 
 func byCharge(l *Line) *big.Int { return big.NewInt(int64(l.Charge)) }

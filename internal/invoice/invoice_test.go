@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/internal/instancetypes"
+	"pcluster-accounting/internal/source"
 	"pcluster-accounting/internal/trust"
 	"pcluster-accounting/internal/usage"
 )
@@ -38,6 +39,13 @@ func summary(v *Invoice) string {
 	return strings.Join(lines, ", ")
 }
 
+func suspendedFor(seconds int64, r usage.Run) usage.Run {
+	r.Elapsed -= seconds
+	return r
+}
+
+var unended = with(run("x", "q-dy-a-1", 8, 0, 2*hour), func(r *usage.Run) { r.End = 0 })
+
 func TestCharges(t *testing.T) {
 	failed := with(run("x", "q-dy-a-1", 8, 0, hour), func(r *usage.Run) { r.State = "NODE_FAIL" })
 	for name, c := range map[string]struct {
@@ -50,7 +58,12 @@ func TestCharges(t *testing.T) {
 		"nodes of two types":                   {runs{run("x", "q-dy-a-1,q-st-b-[1-2]", 40, 0, hour)}, "", "x 9.00 exact"},
 		"GPUs count only where there are some": {runs{with(run("x", "q-dy-a-1,q-dy-b-1", 3, 0, 8*hour), func(r *usage.Run) { r.GPUs = 4 })}, "", "x 33.00 exact"},
 		"memory that is not scheduled":         {runs{with(run("x", "q-dy-a-1", 2, 0, hour), func(r *usage.Run) { r.Memory = 7000 << 20 })}, "", "x 0.25 exact"},
-		"suspended time":                       {runs{with(run("x", "q-dy-a-1", 8, 0, 4*hour), func(r *usage.Run) { r.Elapsed = hour })}, "", "x 1.00 estimate"},
+		"suspended time":                       {runs{suspendedFor(3*hour, run("x", "q-dy-a-1", 8, 0, 4*hour))}, "", "x 1.00 estimate"},
+		"a job that preempts another":          {runs{suspendedFor(5*hour, run("x", "q-dy-a-1", 8, 0, 10*hour)), run("y", "q-dy-a-1", 8, 2*hour, 7*hour)}, "", "x 5.00 estimate, y 5.00 exact"},
+		"a preemptor that is preempted":        {runs{suspendedFor(5*hour, run("x", "q-dy-a-1", 8, 0, 10*hour)), suspendedFor(hour, run("y", "q-dy-a-1", 8, 2*hour, 7*hour)), run("z", "q-dy-a-1", 8, 3*hour, 4*hour)}, "", "x 5.00 estimate, y 4.00 estimate, z 1.00 exact"},
+		"jobs that take turns":                 {runs{suspendedFor(9*hour, run("x", "q-dy-a-1", 8, 0, 10*hour)), suspendedFor(hour, run("y", "q-dy-a-1", 8, 0, 10*hour))}, "", "x 1.00 estimate, y 9.00 estimate"},
+		"a suspended job with too little room": {runs{suspendedFor(hour, run("x", "q-dy-a-1", 8, 0, 4*hour)), run("y", "q-dy-a-1", 4, 0, 4*hour)}, "", "x 2.00 estimate, y 2.00 exact"},
+		"beside what may be a runaway":         {runs{unended, run("y", "q-dy-a-1", 8, 0, hour), run("z", "q-dy-a-2", 8, 0, hour)}, "", "x 1.50 estimate, y 0.50 estimate, z 1.00 exact"},
 		"a job larger than its node":           {runs{run("x", "q-dy-a-1", 64, 0, hour)}, "", "x 1.00 estimate"},
 		"an uneven job on a shared node":       {runs{run("x", "q-dy-a-[1-2]", 12, 0, 5*hour), run("y", "q-dy-a-2", 4, 0, 5*hour)}, "", "x 6.75 estimate, y 2.00 estimate"},
 		"one node name in two clusters":        {runs{run("x", "q-dy-a-1", 8, 0, hour), with(run("y", "q-dy-a-1", 8, 0, hour), func(r *usage.Run) { r.Cluster = "other" })}, "", "x 1.00 exact, y 1.00 exact"},
@@ -183,6 +196,41 @@ func TestALongTableIsWholeInEveryForm(t *testing.T) {
 		var text strings.Builder
 		if err := write(&text); err != nil || strings.Count(text.String(), "alice") != 2*longTable {
 			t.Errorf("%d rows (%v)", strings.Count(text.String(), "alice"), err)
+		}
+	}
+}
+
+func TestARunningJobIsExactOnceRunawaysAreLeftOut(t *testing.T) {
+	l := newLedger(options(t, "{"+rates+"}", layouts))
+	l.add(new(unended))
+	v, err := l.close(trust.Verdict{Evidence: trust.Evidence{Runaways: &usage.Amount{}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := summary(v); got != "x 2.00 exact" {
+		t.Error(got)
+	}
+}
+
+func TestAPageOwnsUpToTheUnpricedUsageThatItPaysFor(t *testing.T) {
+	o := options(t, "{"+rates+"}", layouts)
+	for bill, sound := range map[*Money]bool{nil: true, new(Money(1000)): false} {
+		o.Bill = bill
+		v := mustMake(t, o, run("x", "q-dy-a-1", 8, 0, hour), run("y", "elsewhere-1", 8, 0, hour))
+		page := v.StatementFor(v.Parts[0], ByUser)
+		if doubted := slices.Contains(page.Estimates, unpricedInRemainder.texts()[0]); doubted == sound || (page.Rows[0].Basis == "exact") != sound {
+			t.Errorf("with a bill of %v: %s, %q", bill, page.Rows[0].Basis, page.Estimates)
+		}
+	}
+}
+
+func TestNodeFailuresCannotBeWaivedWithoutTheState(t *testing.T) {
+	const file = "JobID|Account|Start|ElapsedRaw|AllocTRES|NodeList\n1|x|2026-03-02T00:00:00|3600|cpu=8|q-dy-a-1\n"
+	for more, refused := range map[string]bool{"": true, ", charge_node_failures: true": false} {
+		from := source.Files{Paths: []string{"-"}, Stdin: strings.NewReader(file)}
+		_, err := Make(t.Context(), from, options(t, "{"+rates+more+"}", layouts))
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "no State") {
+			t.Errorf("with %q: %v", more, err)
 		}
 	}
 }

@@ -87,13 +87,15 @@ func (l *ledger) add(run *usage.Run) {
 	}
 	l.scratch = nodes
 	all := capacityOf(nodes)
-	doubts, lifetime := doubtsOf(run, all), run.Until()-run.Start
+	doubts := doubtsOf(run, all)
 	for _, n := range nodes {
-		share := all.share(run, n.kind)
-		c := claim{from: span.From, share: scale(share, min(run.Elapsed, lifetime), lifetime), averaged: len(nodes) > 1 && share < wholeNode}
+		c := claim{from: span.From, share: all.share(run, n.kind), doubts: doubts & maybeRunaway}
+		if len(nodes) > 1 && c.share < wholeNode {
+			c.doubts |= unevenNodes
+		}
 		for _, term := range n.kind.terms {
 			if c.to = min(term.until, span.To); c.from < c.to {
-				c.tab = p.tab(term.price, l.waives(run))
+				c.tab, c.held = p.tab(term.price, l.waives(run)), run.Seconds(usage.Span{From: c.from, To: c.to})
 				c.note(run, n, all, doubts)
 				n.claims, c.from = append(n.claims, c), c.to
 			}
@@ -111,7 +113,7 @@ func (c *claim) note(run *usage.Run, n *node, all capacity, doubts Doubts) {
 		t.idleGPUs = min(cmp.Or(t.idleGPUs, run.Start), run.Start)
 	}
 	if t.price.missing != "" {
-		t.cpuSeconds += scale(run.Cut(usage.Span{From: c.from, To: c.to}).CPUSeconds, n.kind.CPUs, all.cpus)
+		t.cpuSeconds += scale(c.held*run.CPUs, n.kind.CPUs, all.cpus)
 	}
 }
 
@@ -128,6 +130,9 @@ func doubtsOf(run *usage.Run, all capacity) (doubts Doubts) {
 	}
 	if run.Elapsed < run.Until()-run.Start {
 		doubts |= suspended
+	}
+	if !run.Ended() {
+		doubts |= maybeRunaway
 	}
 	if run.Precision != usage.Exact {
 		doubts |= inexactSource

@@ -100,6 +100,22 @@ func TestNoNodeSecondIsChargedTwice(t *testing.T) {
 	}
 }
 
+func TestSuspendedRunsNeverOverfillANode(t *testing.T) {
+	for seed := range uint64(200) {
+		o, all, random := crowd(t, seed, "")
+		for i := range all {
+			all[i].NodeList, all[i].Account = "q-dy-a-1", "one"
+		}
+		busy := mustMake(t, o, slices.Concat(all, all, all)...)
+		for i := range all {
+			all[i].Elapsed -= random.Int64N(all[i].Elapsed) * random.Int64N(2)
+		}
+		if got := mustMake(t, o, all...); got.Charge > busy.Charge {
+			t.Fatalf("seed %d: %d with suspensions, and %d for three times the jobs without", seed, got.Charge, busy.Charge)
+		}
+	}
+}
+
 // costsBySecond applies the rules in the plainest way: node by node and second by second, in fractions.
 func costsBySecond(all runs, from, to int64) map[string]*big.Rat {
 	costs := map[string]*big.Rat{}

@@ -54,14 +54,19 @@ func (t nodeTime) hours() float64 {
 type claim struct {
 	from, to int64
 	share    int64
+	held     int64 // seconds, less any suspension
 	tab      *tab
-	averaged bool // the run has other nodes too, and Slurm does not say how much of each
+	doubts   Doubts // that also fall on the runs whose shares shrink beside it
 }
 
 // settle puts a node's time on the tabs of those who claim it. While their shares add up to more
 // than the node, as when one run holds most CPUs and another most GPUs, all shrink in proportion.
 func settle(claims []claim) {
 	slices.SortFunc(claims, func(a, b claim) int { return cmp.Compare(a.from, b.from) })
+	if slices.ContainsFunc(claims, claim.suspended) {
+		settleSuspended(claims)
+		claims = slices.DeleteFunc(claims, claim.suspended)
+	}
 	var s sweep
 	for i := range claims {
 		s.advance(claims[i].from)
@@ -106,13 +111,14 @@ func (s *sweep) pass(to int64) {
 	if s.now = to; s.claimed <= wholeNode || seconds == 0 {
 		return
 	}
-	averaged := slices.ContainsFunc(s.open, func(c openClaim) bool { return c.averaged })
+	var doubts Doubts
+	for _, c := range s.open {
+		doubts |= c.doubts
+	}
 	for i := range s.open {
 		c := &s.open[i]
 		c.tab.used.add(scale(c.share, wholeNode, s.claimed), seconds)
 		c.shrunk += seconds
-		if averaged {
-			c.tab.doubts |= unevenNodes
-		}
+		c.tab.doubts |= doubts
 	}
 }
