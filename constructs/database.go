@@ -72,7 +72,7 @@ func newAurora(scope cdk.Construct, props DatabaseProps) *Database {
 		Identifier: clusterIdentifier(props.Settings.Stack),
 		Port:       databasePort,
 		AdminUser:  adminUser,
-		Secret:     newPassword(scope, customerKey(scope, props.Settings)),
+		Secret:     passwordSecret(scope, props.Settings),
 	}
 	server := newSecurityGroup(scope, "ServerGroup", props.Network.Vpc, "The Slurm accounting database")
 	d.addClientGroup(scope, props.Network.Vpc, server)
@@ -86,6 +86,13 @@ func newAurora(scope cdk.Construct, props DatabaseProps) *Database {
 		d.newInstance(scope, "Reader", 1, props).Node().AddDependency(writer)
 	}
 	return d
+}
+
+func passwordSecret(scope cdk.Construct, s *settings.Settings) awssecretsmanager.ISecret {
+	if s.Restore != nil {
+		return existingPassword(scope, s.Restore.Secret)
+	}
+	return newPassword(scope, customerKey(scope, s))
 }
 
 // newPassword must never change its generator: CloudFormation would store a new password, which
@@ -166,6 +173,9 @@ func (d *Database) newCluster(scope cdk.Construct, props DatabaseProps, server a
 		cluster.SetServerlessV2ScalingConfiguration(&awsrds.CfnDBCluster_ServerlessV2ScalingConfigurationProperty{
 			MinCapacity: jsii.Number(db.MinCapacity), MaxCapacity: jsii.Number(db.MaxCapacity),
 		})
+	}
+	if restore := props.Settings.Restore; restore != nil {
+		startFromSnapshot(scope, cluster, restore.Snapshot)
 	}
 	cluster.ApplyRemovalPolicy(awscdk.RemovalPolicy_SNAPSHOT, nil)
 	return cluster

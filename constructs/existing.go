@@ -39,7 +39,7 @@ func existingDatabase(scope cdk.Construct, e *settings.ExistingDatabase, vpc aws
 		Host:      &e.Host,
 		Port:      cmp.Or(e.Port, databasePort),
 		AdminUser: e.User,
-		Secret:    awssecretsmanager.Secret_FromSecretCompleteArn(scope, jsii.String("Password"), &e.Secret),
+		Secret:    existingPassword(scope, e.Secret),
 	}
 	if e.ClientSecurityGroup != "" {
 		d.ClientSecurityGroup = awsec2.SecurityGroup_FromSecurityGroupId(scope, jsii.String("ClientGroup"), &e.ClientSecurityGroup, nil)
@@ -51,4 +51,8 @@ func existingDatabase(scope cdk.Construct, e *settings.ExistingDatabase, vpc aws
 	}
 	d.addClientGroup(scope, vpc, server)
 	return d
+}
+
+func existingPassword(scope cdk.Construct, arn string) awssecretsmanager.ISecret {
+	return awssecretsmanager.Secret_FromSecretCompleteArn(scope, jsii.String("Password"), &arn)
 }

@@ -62,13 +62,23 @@ func NewNodeFiles(scope cdk.Construct, id string, props NodeFilesProps) (*NodeFi
 			// delete a full bucket: unless it is always retained, the rollback fails too.
 			Bucket: newBucket(scope, "Bucket", key, awscdk.RemovalPolicy_RETAIN, awscdk.Duration_Days(jsii.Number(90))),
 			// Archives are apart because the uploader may delete anything in the bucket that it fills.
-			ArchiveBucket: newBucket(scope, "Archive", key, awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil),
+			ArchiveBucket: archiveBucket(scope, key, props.Settings.Restore),
 			Release:       current.Hash,
 		}
 		stackKey, stackFile := release.StackFile(release.StackValues{ArchiveBucket: *f.ArchiveBucket.BucketName()})
 		f.addPolicies(scope, props.Settings)
 		return f, f.upload(scope, props.Settings, current, awss3deployment.Source_Data(&stackKey, &stackFile, nil))
 	})
+}
+
+func archiveBucket(scope cdk.Construct, key awskms.IKey, restore *settings.Restore) awss3.IBucket {
+	if restore != nil {
+		return awss3.Bucket_FromBucketName(scope, jsii.String("Archive"), &restore.ArchiveBucket)
+	}
+	const removal = awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE
+	bucket := newBucket(scope, "Archive", key, removal, nil)
+	bucket.Policy().ApplyRemovalPolicy(removal) // or the bucket would stop requiring TLS when the stack goes
+	return bucket
 }
 
 // newBucket keeps old versions for ever when keepOldVersions is nil.

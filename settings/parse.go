@@ -55,6 +55,7 @@ func (s *Settings) problems() problem.List {
 	s.Network.validate(v.in("network"), s)
 	s.Database.validate(v.in("database"), s)
 	s.validateExternalSlurmdbd(v)
+	s.validateRestore(v)
 	s.validateClusters(v)
 	s.Alarms.validate(v.in("alarms"))
 	s.Billing.validate(v.in("billing"))

@@ -29,6 +29,8 @@ type Settings struct {
 	Network Network `json:"network"`
 	// Database is the server that slurmdbd writes to.
 	Database Database `json:"database"`
+	// Restore builds the stack from what an earlier one left. It can be added only before the first deployment.
+	Restore *Restore `json:"restore,omitempty"`
 	// ExternalSlurmdbd is a slurmdbd that you already run, for every cluster to use. The stack then makes no database.
 	ExternalSlurmdbd *ExternalSlurmdbd `json:"external_slurmdbd,omitempty"`
 	// Clusters lists every cluster that may use this stack.

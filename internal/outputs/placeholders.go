@@ -45,6 +45,9 @@ func addExisting(values map[string]string, s *settings.Settings) {
 		values[HeadNodeSubnetID] = vpc.HeadNodeSubnet
 		values[ComputeSubnetIDs] = strings.Join(vpc.ComputeSubnets, ",")
 	}
+	if s.Restore != nil {
+		values[DatabaseSecretArn] = s.Restore.Secret
+	}
 	if server := s.Database.Existing; server != nil {
 		values[DatabaseHost] = server.Host
 		values[DatabasePort] = strconv.Itoa(cmp.Or(server.Port, 3306))

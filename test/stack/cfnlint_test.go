@@ -28,7 +28,8 @@ func TestCfnLint(t *testing.T) {
 	for region, templates := range byRegion {
 		// W3005 is a DependsOn that a reference already implies, which CDK writes freely.
 		// W3010 is a zone given by name, which is what network.zones is for.
-		args := append([]string{"--regions", region, "--ignore-checks", "W3005", "W3010", "--template"}, templates...)
+		// W3688 is a user name beside a snapshot, without which the schema refuses the password.
+		args := append([]string{"--regions", region, "--ignore-checks", "W3005", "W3010", "W3688", "--template"}, templates...)
 		if report, err := exec.CommandContext(t.Context(), "../../.tools/bin/cfn-lint", args...).CombinedOutput(); err != nil {
 			t.Errorf("cfn-lint (installed by tools/install) in %s: %v\n%s", region, err, report)
 		}

@@ -39,8 +39,18 @@ func TestDatabaseIsEncryptedPrivateAndProtected(t *testing.T) {
 	})
 }
 
+// eachNewSecret leaves out those of them that take over an earlier stack's secret.
+func eachNewSecret(t *testing.T, check func(*testing.T, *template)) {
+	t.Helper()
+	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
+		if s.OwnsDatabase() && s.Restore == nil {
+			check(t, tpl)
+		}
+	})
+}
+
 func TestPasswordStaysABareStringInTheSecret(t *testing.T) {
-	eachDatabase(t, func(t *testing.T, tpl *template) {
+	eachNewSecret(t, func(t *testing.T, tpl *template) {
 		equal(t, "password", tpl.get(t, "DatabaseCluster").property("MasterUserPassword"),
 			"{{resolve:secretsmanager:<DatabasePassword>:SecretString:::}}")
 		equal(t, "attachments, which make it JSON", len(tpl.ofType("AWS::SecretsManager::SecretTargetAttachment")), 0)

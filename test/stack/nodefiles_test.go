@@ -18,7 +18,8 @@ import (
 
 func TestBucketsArePrivateVersionedAndTLSOnly(t *testing.T) {
 	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) {
-		for _, name := range []string{"NodeFilesBucket", "NodeFilesArchive"} {
+		for _, id := range tpl.ofType("AWS::S3::Bucket") {
+			name := unhashed(id)
 			bucket := tpl.get(t, name)
 			equal(t, name+" access", bucket.property("PublicAccessBlockConfiguration"),
 				"{BlockPublicAcls=true BlockPublicPolicy=true IgnorePublicAcls=true RestrictPublicBuckets=true}")
@@ -30,14 +31,17 @@ func TestBucketsArePrivateVersionedAndTLSOnly(t *testing.T) {
 }
 
 func TestNothingCanExpireOrDeleteArchives(t *testing.T) {
-	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) {
-		if rules := tpl.get(t, "NodeFilesArchive").property("LifecycleConfiguration"); strings.Contains(rules, "Expiration") {
+	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
+		archive := "<NodeFilesArchive"
+		if s.Restore != nil {
+			archive = s.Restore.ArchiveBucket
+		} else if rules := tpl.get(t, "NodeFilesArchive").property("LifecycleConfiguration"); strings.Contains(rules, "Expiration") {
 			t.Errorf("archives expire: %s", rules)
 		}
 		for _, id := range slices.Concat(tpl.ofType("AWS::IAM::Policy"), tpl.ofType("AWS::IAM::ManagedPolicy")) {
 			for _, grant := range tpl.get(t, id).grants() {
 				action, _, _ := strings.Cut(grant, " ")
-				if strings.Contains(grant, "<NodeFilesArchive") && !slices.Contains([]string{"s3:GetObject", "s3:PutObject", "s3:ListBucket"}, action) {
+				if strings.Contains(grant, archive) && !slices.Contains([]string{"s3:GetObject", "s3:PutObject", "s3:ListBucket"}, action) {
 					t.Errorf("%s allows %s", id, grant)
 				}
 			}

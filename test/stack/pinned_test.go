@@ -42,7 +42,7 @@ func TestLogicalIDsNeverChange(t *testing.T) {
 
 // Any change to the generator makes a new password, which the database never gets.
 func TestPasswordGeneratorNeverChanges(t *testing.T) {
-	eachDatabase(t, func(t *testing.T, tpl *template) {
+	eachNewSecret(t, func(t *testing.T, tpl *template) {
 		equal(t, "generator", tpl.get(t, "DatabasePassword").property("GenerateSecretString"), "{ExcludePunctuation=true PasswordLength=32}")
 	})
 }

@@ -24,7 +24,7 @@ const uploader = `^Custom::CDKBucketDeployment`
 
 var suppressions = []suppression{
 	{"VPC7", `^Network/Vpc$`, "Flow logs of thousands of nodes are a large bill that the owner should choose."},
-	{"SMG4", `^Database/Password/`, "ParallelCluster never rereads the secret, so a scheduled rotation would stop accounting."},
+	{"SMG4", `^Database/Password/`, "AWS's rotation functions need JSON, which ParallelCluster cannot read; pcacct rotate-password does the job."},
 	{"RDS6", `^Database/Cluster$`, "slurmdbd can log in only with a password."},
 	{"RDS11", `^Database/Cluster$`, "Only the client group reaches the port; another number would hide nothing."},
 	{"RDS14", `^Database/Cluster$`, "Backups allow a restore to any point in time; Backtrack costs extra for each change."},

@@ -1,0 +1,57 @@
+package stack_test
+
+import (
+	"strings"
+	"testing"
+
+	"pcluster-accounting/internal/outputs"
+	"pcluster-accounting/settings"
+)
+
+func TestRestoreTakesOverTheSecretAndTheArchives(t *testing.T) {
+	s := example(t, "restored")
+	tpl := synthesize(t, s)
+	cluster := tpl.get(t, "DatabaseCluster")
+	equal(t, "snapshot", cluster.property("SnapshotIdentifier"), "<RestoreSnapshot>")
+	equal(t, "password", cluster.property("MasterUserPassword"), "{{resolve:secretsmanager:"+s.Restore.Secret+":SecretString:::}}")
+	equal(t, "outputs", tpl.output(outputs.DatabaseSecretArn)+" "+tpl.output(outputs.ArchiveBucket), s.Restore.Secret+" "+s.Restore.ArchiveBucket)
+	tpl.lacks(t, "AWS::SecretsManager::Secret")
+	equal(t, "buckets", len(tpl.ofType("AWS::S3::Bucket")), 1)
+	grants := strings.Join(tpl.get(t, "NodeFilesHpcHeadNodePolicy").grants(), "\n")
+	for _, want := range []string{"GetSecretValue " + s.Restore.Secret, s.Restore.ArchiveBucket + "/clusters/hpc/*"} {
+		if !strings.Contains(grants, want) {
+			t.Errorf("the head node's policy lacks %s:\n%s", want, grants)
+		}
+	}
+}
+
+func TestRemovingTheSnapshotLeavesTheDatabaseAsItIs(t *testing.T) {
+	s := example(t, "restored")
+	before := synthesize(t, s)
+	s.Restore.Snapshot = ""
+	after := synthesize(t, s)
+	equal(t, "the database", after.get(t, "DatabaseCluster"), before.get(t, "DatabaseCluster"))
+
+	parameter := func(tpl *template) map[string]any {
+		return object(object(parseJSON(t, tpl.text)["Parameters"])["RestoreSnapshot"])
+	}
+	equal(t, "before", flat(parameter(before)["Default"])+flat(parameter(before)["AllowedValues"]), "pcacct-final[pcacct-final]")
+	// With no default, a deployment either keeps the previous value or does not start.
+	equal(t, "after", flat(parameter(after)["Default"])+flat(parameter(after)["AllowedValues"])+flat(parameter(after)["MinLength"]), "1")
+}
+
+// CloudFormation refuses to replace a database that keeps its name.
+func TestRemovingAllOfRestoreKeepsTheDatabasesNameAndID(t *testing.T) {
+	s := example(t, "restored")
+	before := synthesize(t, s)
+	s.Restore = nil
+	after := synthesize(t, s)
+	equal(t, "logical id", after.ofType("AWS::RDS::DBCluster"), before.ofType("AWS::RDS::DBCluster"))
+	for _, tpl := range []*template{before, after} {
+		equal(t, "name", tpl.get(t, "DatabaseCluster").property("DBClusterIdentifier"), s.Stack)
+	}
+}
+
+func TestArchivesStillRequireTLSAfterTheStackHasGone(t *testing.T) {
+	equal(t, "on delete", synthesize(t, settings.Default()).get(t, "NodeFilesArchivePolicy").DeletionPolicy, "RetainExceptOnCreate")
+}
