@@ -20,10 +20,14 @@ func addSettingsFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVar(path, "settings", "", "the settings `file` (default: $"+project.SettingsVariable+", "+project.SettingsFile+", or the built-in defaults)")
 }
 
+func addOutputsFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "outputs", "", "the `file` of stack outputs that cdk deploy wrote (default: "+project.OutputsFile+")")
+}
+
 func (f *inputFlags) register(cmd *cobra.Command) {
 	addSettingsFlag(cmd, &f.settings)
 	cmd.Flags().StringVar(&f.base, "base", "", "the ParallelCluster `file` to complete (default: the cluster's base, "+project.BaseFile+", or the starter)")
-	cmd.Flags().StringVar(&f.outputs, "outputs", "", "the `file` of stack outputs that cdk deploy wrote (default: "+project.OutputsFile+")")
+	addOutputsFlag(cmd, &f.outputs)
 	cmd.Flags().StringVar(&f.version, "pcluster-version", "", "the ParallelCluster `version` to render for (default: the cluster's pcluster_version)")
 }
 

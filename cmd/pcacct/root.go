@@ -34,6 +34,8 @@ func newRootCommand() *cobra.Command {
 		newRecordNodesCommand(),
 		newLastJobIDCommand(),
 		newAccountsCommand(),
+		newRotatePasswordCommand(),
+		newSyncPasswordCommand(),
 	)
 	for _, cmd := range allCommands(root) {
 		addCompletions(cmd)

@@ -10,7 +10,7 @@ import (
 )
 
 // Write replaces the file at path with data. It follows a symbolic link and keeps an existing
-// file's permissions. A device or a pipe, which cannot be replaced, is written in place.
+// file's owner and mode. A device or a pipe, which cannot be replaced, is written in place.
 func Write(path string, data []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
@@ -31,6 +31,7 @@ func replace(path string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
+	copyOwner(path, temp)
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)

@@ -14,6 +14,8 @@ type Database struct {
 	Host           string
 	Port           int
 	SecurityGroups []string
+	// PasswordPending is set from when RDS accepts a new master password until it has applied it.
+	PasswordPending bool
 }
 
 // Database describes the Aurora cluster with that identifier.
@@ -32,6 +34,9 @@ func (c *Client) Database(ctx context.Context, identifier string) (Database, err
 		Host:   aws.ToString(cluster.Endpoint),
 		Port:   int(aws.ToInt32(cluster.Port)),
 	}
+	if pending := cluster.PendingModifiedValues; pending != nil {
+		database.PasswordPending = pending.MasterUserPassword != nil
+	}
 	for _, group := range cluster.VpcSecurityGroups {
 		database.SecurityGroups = append(database.SecurityGroups, aws.ToString(group.VpcSecurityGroupId))
 	}
@@ -41,6 +46,17 @@ func (c *Client) Database(ctx context.Context, identifier string) (Database, err
 		}
 	}
 	return database, err
+}
+
+// SetPassword asks RDS to change an Aurora cluster's master password now. RDS answers before it has done so.
+func (c *Client) SetPassword(ctx context.Context, identifier, password string) error {
+	_, err := rds.NewFromConfig(c.config).ModifyDBCluster(ctx, &rds.ModifyDBClusterInput{
+		DBClusterIdentifier: &identifier, MasterUserPassword: &password, ApplyImmediately: aws.Bool(true),
+	})
+	if err != nil {
+		return explain("rds:ModifyDBCluster", err)
+	}
+	return nil
 }
 
 func instanceStatus(ctx context.Context, client *rds.Client, identifier *string) (string, error) {

@@ -12,16 +12,15 @@ import (
 
 	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/dbpassword"
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/pcluster"
-	"pcluster-accounting/internal/yamldoc"
 )
 
 // ParallelCluster's files on a head node.
 const (
 	identityFile   = "/etc/parallelcluster/cfnconfig"
 	resumeFile     = "/etc/parallelcluster/slurm_plugin/parallelcluster_slurm_resume.conf"
-	passwordFile   = "/opt/slurm/etc/slurm_parallelcluster_slurmdbd.conf"
 	passwordScript = "/opt/parallelcluster/scripts/slurm/update_slurm_database_password.sh"
 )
 
@@ -32,14 +31,12 @@ func isParallelCluster() bool {
 	return err == nil
 }
 
-// clusterFile returns the head node's copy of the cluster file, which has every default filled in.
 func clusterFile() (pcluster.Config, error) {
-	text, err := readHeadNodeFile(headnode.ClusterFile)
-	if err != nil {
-		return pcluster.Config{}, err
+	config, err := headnode.ReadClusterFile()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errNotHeadNode
 	}
-	root, err := yamldoc.Parse(headnode.ClusterFile, []byte(text))
-	return pcluster.Config{Node: root}, err
+	return config, err
 }
 
 func readHeadNodeFile(path string) (string, error) {
@@ -104,19 +101,17 @@ func iniValues(text, key string) []string {
 	return values
 }
 
-var storedPassword = regexp.MustCompile(`(?m)^StoragePass=(.*)$`)
-
 // password compares as ParallelCluster's script does, and shows neither text.
 func password(e *exam) (results, error) {
 	config, err := clusterFile()
 	if err != nil {
 		return nil, err
 	}
-	arn := config.SlurmSettings().Get("Database", "PasswordSecretArn").Text()
+	arn := config.PasswordSecret()
 	if arn == "" {
 		return nil, errors.New("the cluster file names no secret for a database")
 	}
-	text, err := readHeadNodeFile(passwordFile)
+	text, err := readHeadNodeFile(dbpassword.ConfFile)
 	if err != nil {
 		return nil, err
 	}
@@ -128,9 +123,13 @@ func password(e *exam) (results, error) {
 	if err != nil {
 		return nil, fmt.Errorf("could not ask AWS: %w", err)
 	}
-	if match := storedPassword.FindStringSubmatch(text); match == nil || match[1] != strings.TrimRight(secret, "\n") {
-		return only(fail("the password in %s differs from the secret; a later update of the cluster will replace it with the secret's", passwordFile).
-			WithFix("if the database has the secret's password, run `%s`; if it has the stored one, put that in the secret", passwordScript))
+	if dbpassword.Stored(text) != strings.TrimRight(secret, "\n") {
+		fix := "if the database has the secret's password, run `" + passwordScript + "`"
+		if _, err := e.settings(); err == nil {
+			fix = "run `systemctl start pcacct-password`, as pcacct-password.timer does every two minutes, and read `journalctl -u pcacct-password`"
+		}
+		return only(fail("the password in %s differs from the secret; a later update of the cluster will replace it with the secret's", dbpassword.ConfFile).
+			WithFix("%s; if the database has the stored password, put that in the secret", fix))
 	}
 	return only(ok("slurmdbd's stored password is the secret's"))
 }

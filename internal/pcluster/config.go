@@ -137,3 +137,8 @@ func (r Resource) InstanceTypes() []*yamldoc.Node {
 	}
 	return types
 }
+
+// PasswordSecret returns the ARN of the secret that holds the database's password, or "".
+func (c Config) PasswordSecret() string {
+	return c.SlurmSettings().Get("Database", "PasswordSecretArn").Text()
+}

@@ -2,12 +2,11 @@ package preflight
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"strings"
 
 	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/dbpassword"
 )
 
 func (c Checker) secret(ctx context.Context) check.Result {
@@ -25,24 +24,9 @@ func (c Checker) secret(ctx context.Context) check.Result {
 	case err != nil:
 		return couldNotAsk(err)
 	}
-	if flaw := passwordFlaw(password); flaw != "" {
+	if flaw := dbpassword.Flaw(password); flaw != "" {
 		return check.Resultf(check.Fail, "the secret %s %s", arn, flaw).
 			WithFix("store the database's password alone, as plain text; if it has such characters, change it to letters and digits in both places")
 	}
 	return check.Resultf(check.OK, "the secret holds a bare password that slurmdbd can read")
-}
-
-// passwordFlaw says why a secret would not survive ParallelCluster, which writes all of it,
-// unquoted, into slurmdbd's configuration. It reveals no part of the secret.
-func passwordFlaw(password string) string {
-	unprintable := func(r rune) bool { return r <= ' ' || r > '~' }
-	switch {
-	case password == "":
-		return "holds no text"
-	case strings.HasPrefix(strings.TrimSpace(password), "{") && json.Valid([]byte(password)):
-		return "holds JSON, all of which ParallelCluster would take for the password"
-	case strings.ContainsAny(password, `#\"'`) || strings.ContainsFunc(password, unprintable):
-		return `has a character that slurmdbd or Aurora cannot take: #, \, a quote, white space, or one outside ASCII`
-	}
-	return ""
 }

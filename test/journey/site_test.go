@@ -66,8 +66,7 @@ func (s *site) bootstrap(t *testing.T) {
 
 func (s *site) deploy(t *testing.T) {
 	t.Helper()
-	tool.MustRun(t, s.dir, s.env, tool.Installed(t, "bin/cdk"), "deploy", "--app", s.app, "--no-notices", "--require-approval", "never",
-		"--no-previous-parameters") // moto mishandles a parameter's previous value
+	tool.MustRun(t, s.dir, s.env, tool.Installed(t, "bin/cdk"), "deploy", "--app", s.app, "--no-notices", "--require-approval", "never")
 }
 
 func (s *site) pcacct(t testing.TB, args ...string) tool.Result {

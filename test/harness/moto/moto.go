@@ -18,6 +18,8 @@ import (
 type Server struct {
 	// Env points a program's AWS clients at the server.
 	Env []string
+	// Endpoint is the server's address.
+	Endpoint string
 }
 
 // Start returns once the server is listening on loopback.
@@ -41,7 +43,8 @@ func Start(t testing.TB) *Server {
 	})
 	endpoint, err := bufio.NewReader(stdout).ReadString('\n')
 	must(t, err)
-	return &Server{Env: tool.Env(t, strings.TrimSpace(endpoint))}
+	endpoint = strings.TrimSpace(endpoint)
+	return &Server{Env: tool.Env(t, endpoint), Endpoint: endpoint}
 }
 
 // Call makes one API call under boto3's names, such as "rds", "stop_db_cluster", and prints its answer as JSON.

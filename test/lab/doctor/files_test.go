@@ -124,7 +124,7 @@ func password(p patient) {
 		p.aws.secret = text
 	}
 	setSecret(labPassword + "Rotated")
-	p.finds("fail password").says("differs from the secret", "put that in the secret")
+	p.finds("fail password").says("differs from the secret", "pcacct-password.timer", "put that in the secret")
 	setSecret(labPassword)
 	p.isWell("password")
 }

@@ -4,7 +4,7 @@ import traceback
 from typing import Any
 
 from moto.cloudformation.exceptions import CloudFormationError, ValidationError
-from moto.cloudformation.models import ChangeSet, CloudFormationBackend
+from moto.cloudformation.models import ChangeSet, CloudFormationBackend, Stack
 from moto.cloudformation.responses import CloudFormationResponse
 from moto.core.responses import ActionResult
 
@@ -19,12 +19,22 @@ def update_termination_protection(request: Any) -> Any:
     return ActionResult({"StackId": stack.stack_id})
 
 
+def previous_values(stack: Any) -> dict[str, Any]:
+    """moto would take what an SSM parameter resolved to for its name."""
+    declared = stack.template_dict.get("Parameters", {})
+    defaults = {name: parameter.get("Default") for name, parameter in declared.items()}
+    return defaults | dict(stack.resource_map.input_parameters)
+
+
 def install() -> None:
     stock_apply = ChangeSet.apply
     stock_describe = CloudFormationBackend.describe_change_set
 
     def apply(change_set: Any) -> None:
         stack = change_set.stack
+        # moto would take a default that is now kept as the previous value for a change.
+        previous = previous_values(stack)
+        stack.resource_map.input_parameters = {name: previous.get(name) for name in change_set.parameters}
         try:
             stock_apply(change_set)
         except Exception as error:
@@ -42,5 +52,6 @@ def install() -> None:
             raise ChangeSetNotFound(f"ChangeSet [{change_set_name}] does not exist") from None
 
     ChangeSet.apply = apply
+    Stack.stack_parameters = property(previous_values)
     CloudFormationBackend.describe_change_set = describe
     CloudFormationResponse.update_termination_protection = update_termination_protection

@@ -2,9 +2,10 @@
 
 import json
 import re
+from typing import Any
 
 from moto.rds.models import DBSubnetGroup, rds_backends
-from moto.secretsmanager.models import secretsmanager_backends
+from moto.secretsmanager.models import SecretsManagerBackend, secretsmanager_backends
 
 from .resources import Created, Request, register
 
@@ -39,19 +40,21 @@ def parameter_group(request: Request) -> Created:
 
 def cluster(request: Request) -> Created:
     name, given = request.name.lower(), request.properties
-    made = request.backend(rds_backends).create_db_cluster(
-        {
-            "db_cluster_identifier": name,
-            "engine": given["Engine"],
-            "engine_version": given["EngineVersion"],
-            "port": given.get("Port"),
-            "master_username": given["MasterUsername"],
-            "master_user_password": password(request),
-            "db_subnet_group_name": given["DBSubnetGroupName"],
-            "db_cluster_parameter_group_name": given["DBClusterParameterGroupName"],
-            "vpc_security_group_ids": given["VpcSecurityGroupIds"],
-        }
-    )
+    rds = request.backend(rds_backends)
+    wanted = {
+        "db_cluster_identifier": name,
+        "engine": given["Engine"],
+        "engine_version": given["EngineVersion"],
+        "port": given.get("Port"),
+        "master_user_password": password(request),
+        "db_subnet_group_name": given["DBSubnetGroupName"],
+        "db_cluster_parameter_group_name": given["DBClusterParameterGroupName"],
+        "vpc_security_group_ids": given["VpcSecurityGroupIds"],
+    }
+    if snapshot := given.get("SnapshotIdentifier"):
+        made = rds.restore_db_cluster_from_snapshot(snapshot, wanted)
+    else:
+        made = rds.create_db_cluster(wanted | {"master_username": given["MasterUsername"]})
     made.status = "available"  # CloudFormation waits for this
     attributes = {"Endpoint.Address": made.endpoint, "Endpoint.Port": str(made.port), "DBClusterArn": made.arn}
     return Created(name, attributes)
@@ -72,6 +75,13 @@ def instance(request: Request) -> Created:
 
 
 def install() -> None:
+    stock_get = SecretsManagerBackend.get_secret_value
+
+    def get(backend: Any, secret_id: str, version_id: str | None, version_stage: str | None) -> Any:
+        """moto's default version does not follow the label when that is moved."""
+        return stock_get(backend, secret_id, version_id, version_stage or (None if version_id else "AWSCURRENT"))
+
+    SecretsManagerBackend.get_secret_value = get
     register("AWS::SecretsManager::Secret", secret, "Name")
     register("AWS::RDS::DBClusterParameterGroup", parameter_group)
     register("AWS::RDS::DBCluster", cluster, "DBClusterIdentifier")

@@ -78,6 +78,7 @@ daemon-reload) rm -rf "$state/loaded" && mkdir -p "$state" && cp -a /etc/systemd
 start) start "$unit" ;;
 stop) stop "$unit" ;;
 restart) setsid --fork --wait "$0" stop-and-start "$unit" ;; # systemd finishes a job whose caller is killed
+try-restart) ! is_active "$unit" || "$0" restart "$unit" ;;
 stop-and-start) stop "$unit" && start "$unit" ;;
 supervise) supervise "$unit" ;;
 reload) kill -HUP "$(main_pid "$unit")" ;;
