@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/accounts"
-	"pcluster-accounting/internal/headnode"
-	"pcluster-accounting/internal/project"
 )
 
 // accountsApplied fails only where jobs may go to the wrong account or past a budget. A removal
@@ -22,7 +20,7 @@ func accountsApplied(e *exam) (results, error) {
 	if _, err := e.database("users", "accounts"); err != nil {
 		return nil, err
 	}
-	s, err := project.LoadSettings(headnode.SettingsFile)
+	s, err := installedSettings()
 	if err != nil {
 		return nil, err
 	}

@@ -83,17 +83,21 @@ func (e *exam) clusterName() string {
 	return strings.ToLower(config.Get("ClusterName"))
 }
 
+// installedSettings returns the head node's copy of pcacct.yaml.
+func installedSettings() (*settings.Settings, error) {
+	if headnode.Variable("PCACCT_CLUSTER") == "" {
+		return nil, errNotOurs
+	}
+	return project.LoadSettings(headnode.SettingsFile)
+}
+
 // settings returns what pcacct.yaml says of this cluster.
 func (e *exam) settings() (settings.Cluster, error) {
-	name := headnode.Variable("PCACCT_CLUSTER")
-	if name == "" {
-		return settings.Cluster{}, errNotOurs
-	}
-	s, err := project.LoadSettings(headnode.SettingsFile)
+	s, err := installedSettings()
 	if err != nil {
 		return settings.Cluster{}, err
 	}
-	return s.Cluster(name)
+	return s.Cluster(headnode.Variable("PCACCT_CLUSTER"))
 }
 
 func (e *exam) readRegistration() (bool, error) {

@@ -1,34 +1,29 @@
 package doctor
 
 import (
+	"os"
 	"time"
 
 	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/closed"
-	"pcluster-accounting/internal/headnode"
-	"pcluster-accounting/internal/nodemap"
-	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/usage"
 )
 
+// closingTimer is as old as this head node's duty to close months. The record of the nodes may be
+// much older, as a successor inherits it.
+const closingTimer = "/etc/systemd/system/pcacct-close.timer"
+
 // closedMonths needs no call to S3: the timer notes how far it has come once the bucket has the files.
 func closedMonths(e *exam) (results, error) {
-	if _, err := e.settings(); err != nil {
-		return nil, err
-	}
-	s, err := project.LoadSettings(headnode.SettingsFile)
+	s, err := installedSettings()
 	if err != nil {
 		return nil, err
 	}
-	layouts, err := nodemap.OfThisCluster(e.ctx, s)
+	timer, err := os.Stat(closingTimer)
 	if err != nil {
 		return nil, err
 	}
-	setUp := e.now
-	if len(layouts) > 0 {
-		setUp = layouts[0].Since
-	}
-	return only(judgeClosing(closed.LoadProgress(closed.ProgressFile).Until, setUp, e.now, s.Billing.Location()))
+	return only(judgeClosing(closed.LoadProgress(closed.ProgressFile).Until, timer.ModTime(), e.now, s.Billing.Location()))
 }
 
 func judgeClosing(until, setUp, now time.Time, zone *time.Location) check.Result {

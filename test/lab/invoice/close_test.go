@@ -120,6 +120,8 @@ func (s site) interruptThenCatchUp(t *testing.T) {
 		t.Fatal(r)
 	}
 	fails(t, s.Try(`pcacct report --closed="$1" --month="$2"`, archive, name(s.first)), 2, "no closed month lies in the period")
+	equal(t, "doctor's verdict on a new head node with an old record of nodes", s.doctor(t), "ok")
+	s.Run("touch --date='3 months ago' /etc/systemd/system/pcacct-close.timer")
 	equal(t, "doctor's verdict", s.doctor(t), "fail")
 
 	s.bucket.with(func() { s.bucket.refused = "" })
