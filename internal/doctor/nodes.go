@@ -69,7 +69,7 @@ func downNodes(e *exam) (results, error) {
 	var off, explained int
 	for _, node := range nodes {
 		switch {
-		case node.Is("powered_down", "powering_down", "powering_up"):
+		case node.Is("power_down", "powering_down", "powered_down", "powering_up"):
 			off++
 		case !node.Is("down", "not_responding", "drain", "fail"):
 		case node.Reason == "" || node.Reason == notResponding:

@@ -70,9 +70,12 @@ func impossibleTime(e *exam) (results, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(totals) > 0 && !slices.ContainsFunc(totals, func(u slurm.Utilization) bool { return u.Idle == 0 }) {
+	if len(totals) > 0 && !slices.ContainsFunc(totals, isFull) {
 		return only(ok("the hour from %s had more usage than is possible, but its CPU and GPU totals are right now", when(last)))
 	}
 	return only(warn("%s says \"more time than is possible\" of hours from %s to %s, so sreport's totals for them are wrong", log, when(first), when(last.Add(time.Hour))).
 		WithFix("clear any runaway jobs, then run `%s`; on a cluster that oversubscribes its nodes this is expected", rollAgain(first, last.Add(time.Hour))))
 }
+
+// isFull leaves out a resource whose nodes were all powered down, which has no idle time either.
+func isFull(u slurm.Utilization) bool { return u.Idle == 0 && u.PlannedDown < u.Total }

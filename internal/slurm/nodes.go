@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ func (c Client) Nodes(ctx context.Context) ([]Node, error) {
 			node.Reason = f[3]
 		}
 		nodes = append(nodes, node)
+	}
+	if len(nodes) == 0 { // which would read as a cluster with no GPU and no node down
+		return nil, fmt.Errorf("sinfo listed no node, and printed %.100q", text)
 	}
 	return nodes, nil
 }
