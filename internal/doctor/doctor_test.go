@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/cloud"
 	"pcluster-accounting/internal/slurm"
 )
 
@@ -76,6 +77,14 @@ func TestSchedulerFiguresComeWithTheirReset(t *testing.T) {
 		got, _ := scheduler(&exam{diagnostics: func() (slurm.Diagnostics, error) { return d, nil }})
 		if got[0].Status != want || !strings.Contains(got[0].Message, "reset at 2026-04-05 00:00 UTC") {
 			t.Errorf("%+v: got %v", d, got)
+		}
+	}
+}
+
+func TestOnlyASecretThatStillExistsIsToBeRestored(t *testing.T) {
+	for why, want := range map[error]string{cloud.ErrSecretDeleted: "restore-secret --secret-id arn:1", cloud.ErrNotFound: "a new secret"} {
+		if got := secretIsGone("arn:1", why); got.Status != check.Fail || !strings.Contains(got.Fix, want) {
+			t.Errorf("%v: got %v", why, got)
 		}
 	}
 }

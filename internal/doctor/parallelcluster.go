@@ -117,8 +117,7 @@ func password(e *exam) (results, error) {
 	}
 	secret, err := e.Secret(e.ctx, arn)
 	if errors.Is(err, cloud.ErrNotFound) || errors.Is(err, cloud.ErrSecretDeleted) {
-		return only(fail("the secret %s is %v, so an update of the cluster that rereads it fails", arn, err).
-			WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", quote(arn)))
+		return only(secretIsGone(arn, err))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not ask AWS: %w", err)
@@ -132,4 +131,12 @@ func password(e *exam) (results, error) {
 			WithFix("%s; if the database has the stored password, put that in the secret", fix))
 	}
 	return only(ok("slurmdbd's stored password is the secret's"))
+}
+
+func secretIsGone(arn string, why error) check.Result {
+	gone := fail("the secret %s is %v, so an update of the cluster that rereads it fails", arn, why)
+	if errors.Is(why, cloud.ErrSecretDeleted) {
+		return gone.WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", quote(arn))
+	}
+	return gone.WithFix("it cannot be restored: put the database's password in a new secret, and give the cluster that one")
 }
