@@ -21,7 +21,7 @@ func (w *world) ManualSnapshots(context.Context, string) ([]cloud.Snapshot, erro
 }
 
 func TestASuccessorWaitsForItsPredecessorAndASnapshot(t *testing.T) {
-	ago := func(hours time.Duration) time.Time { return time.Now().Add(-hours * time.Hour) }
+	ago := func(hours int) time.Time { return time.Now().Add(-time.Duration(hours) * time.Hour) }
 	own := cloud.HeadNode{Cluster: "new", Version: "3.16.1", State: "running"}
 	for name, test := range map[string]struct {
 		change                func(*world)

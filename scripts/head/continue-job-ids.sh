@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs before a successor's slurmctld, which does not start if this fails: continue-job-ids.sh NAME
 # The first time, it sets FirstJobId above every id in the history of the Slurm cluster NAME.
+# The unit that names this file is never rewritten, so every release must keep it.
 source "${0%/*}/../lib/step.sh"
 
 readonly inherited=$1 mark="# pcacct: job ids continue from the predecessor"

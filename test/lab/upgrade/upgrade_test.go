@@ -157,8 +157,9 @@ func TestSlurmdbdCannotConvertAcrossFourReleases(t *testing.T) {
 	t.Parallel()
 	a := lab.Start(t, lab.Options{Slurm: lab.Slurm22})
 	a.ServeArchive()
-	a.AwaitJob(a.Submit("--wrap=true"), "COMPLETED")
-	equal(t, "the last job id", a.Run("sleep 1; pcacct last-job-id"), "1")
+	ago := func(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
+	a.Seed(lab.Job{ID: 10, Start: ago(30), End: ago(1)}, lab.Job{ID: 9000, Start: ago(23), End: ago(22)})
+	equal(t, "the last job id, although an earlier job ran for longer", a.Run("pcacct last-job-id"), "9000")
 	a.Run(retire)
 
 	b := a.BootSuccessor(lab.Options{Slurm: lab.Slurm24, Settings: "clusters: [" + next + "]"})
