@@ -135,25 +135,21 @@ func TestNoJobRunsOnADatabaseWithoutTheHistory(t *testing.T) {
 	equal(t, "slurmctld", strings.TrimSpace(l.Try("systemctl is-active slurmctld").Stdout), "inactive")
 }
 
-func TestARetiredClusterCanComeBack(t *testing.T) {
-	t.Parallel()
+// comeBack runs the manual's commands for a retired cluster.
+func comeBack(t *testing.T, l *lab.Lab) {
 	manual, err := os.ReadFile(tool.InRepo(t, "docs/upgrading.md"))
 	commands := regexp.MustCompile("```sh\n(sudo mv [^`]*)```").FindSubmatch(manual)
 	if commands == nil {
 		t.Fatalf("the manual shows no way back (%v)", err)
 	}
-	l := lab.Start(t, lab.Options{})
-	l.ServeArchive()
-	l.AwaitJob(l.Submit("--wrap=true"), "COMPLETED")
-	l.Run(retire)
-	l.Run(string(commands[1]))
+	l.Run(strings.ReplaceAll(string(commands[1]), "sudo ", "")) // this lab has none, and is root
 	l.AwaitDaemon(lab.Slurmctld)
 	l.Run("scontrol update PartitionName=gpu State=UP; systemctl is-enabled pcacct-close.timer") // as starting the fleet does
 	l.AwaitJob(l.Submit("--wrap=true"), "COMPLETED")
 }
 
 // This is the jump that validate refuses for ParallelCluster 3.5 to 3.14, kept from it by a false version.
-func TestSlurmdbdCannotConvertAcrossFourReleases(t *testing.T) {
+func TestThePredecessorComesBackAfterARefusedConversion(t *testing.T) {
 	t.Parallel()
 	a := lab.Start(t, lab.Options{Slurm: lab.Slurm22})
 	a.ServeArchive()
@@ -166,6 +162,7 @@ func TestSlurmdbdCannotConvertAcrossFourReleases(t *testing.T) {
 	if r := b.Create(); r.Code == 0 || !strings.Contains(b.ReadFile("/var/log/slurmdbd.log"), "schema is too old") {
 		t.Error(r)
 	}
+	comeBack(t, a)
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
