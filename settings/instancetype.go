@@ -8,6 +8,9 @@ import (
 type InstanceType struct {
 	// VCPUs is the number of virtual CPUs.
 	VCPUs int `json:"vcpus"`
+	// Cores is the number of physical cores, which is what Slurm counts with multithreading off.
+	// Unset, it is half of vcpus on x86_64, and all of them on arm64.
+	Cores int `json:"cores,omitempty"`
 	// MemoryGiB is the memory in GiB.
 	MemoryGiB float64 `json:"memory_gib"`
 	// Architecture is either x86_64 or arm64.
@@ -22,6 +25,9 @@ var gpuTypePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]*$`)
 
 func (t InstanceType) validate(v validator) {
 	v.between("vcpus", t.VCPUs, 1, 100_000)
+	if t.Cores != 0 {
+		v.between("cores", t.Cores, 1, max(t.VCPUs, 1))
+	}
 	if !(t.MemoryGiB > 0 && t.MemoryGiB < 1e6) {
 		v.errorf("memory_gib", "memory_gib is %v; it must be the instance's memory in GiB, such as 64", t.MemoryGiB)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -62,13 +61,13 @@ func addPruneFlag(cmd *cobra.Command) {
 }
 
 func newAccountsPlanCommand() *cobra.Command {
-	var format checksFormat
+	var format formatFlag
 	cmd := accountsCommand("plan", "Show what apply would change", "pcacct accounts plan --settings new.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
 		plan, err := m.Plan(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if err := writeTextOrJSON(cmd, format, plan, plan.WriteText); err != nil {
+		if err := format.write(cmd.OutOrStdout(), plan, plan.WriteText); err != nil {
 			return err
 		}
 		return tellOfAccounts(cmd, plan.Warnings, plan.Problems)
@@ -113,26 +112,16 @@ func newAccountsExportCommand() *cobra.Command {
 }
 
 func newAccountsBalanceCommand() *cobra.Command {
-	var format checksFormat
+	var format formatFlag
 	cmd := accountsCommand("balance", "Show what is spent and left of each budget", "pcacct accounts balance --format json", func(cmd *cobra.Command, m accounts.Manager) error {
 		balances, err := m.Balances(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return writeTextOrJSON(cmd, format, map[string]any{"budgets": balances}, func(w io.Writer) error { return accounts.WriteBalances(w, balances) })
+		return format.write(cmd.OutOrStdout(), map[string]any{"budgets": balances}, func(w io.Writer) error { return accounts.WriteBalances(w, balances) })
 	})
 	format.register(cmd)
 	return cmd
-}
-
-func writeTextOrJSON(cmd *cobra.Command, format checksFormat, data any, writeText func(io.Writer) error) error {
-	if format.chosen != "json" {
-		return writeText(cmd.OutOrStdout())
-	}
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(data)
 }
 
 // tellOfAccounts makes the command exit with 1 if there is a problem.

@@ -22,7 +22,7 @@ const mostDays = 31
 func newDoctorCommand() *cobra.Command {
 	var (
 		d       doctor.Doctor
-		format  checksFormat
+		format  formatFlag
 		publish bool
 	)
 	cmd := &cobra.Command{
@@ -52,7 +52,7 @@ docs/doctor.md explains each check.`,
 			if err != nil {
 				return err
 			}
-			verdict := format.print(cmd, report)
+			verdict := printChecks(cmd, format, report)
 			if publish {
 				if err := publishVerdicts(cmd.Context(), cluster, report.Verdicts()); err != nil {
 					return fmt.Errorf("cannot publish to CloudWatch: %w", err)

@@ -11,7 +11,7 @@ func newInitCommand() *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Write the files of a new project",
 		Long: `Writes a commented pcacct.yaml, a cluster.base.yaml with a CPU queue and a GPU queue, a cdk.json,
-and a JSON Schema for your editor. A file that exists is left as it is.`,
+a JSON Schema for your editor, and a .gitignore. A file that exists is left as it is.`,
 		Example:           "  pcacct init my-hpc",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),

@@ -15,7 +15,7 @@ import (
 func newPreflightCommand() *cobra.Command {
 	var (
 		inputs inputFlags
-		format checksFormat
+		format formatFlag
 	)
 	cmd := &cobra.Command{
 		Use:   "preflight [CLUSTER]",
@@ -42,7 +42,7 @@ to it, every script, the instance types and their quotas, and the installed pclu
 			if err != nil {
 				return err
 			}
-			return format.print(cmd, report)
+			return printChecks(cmd, format, report)
 		},
 	}
 	inputs.register(cmd)

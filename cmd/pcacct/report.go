@@ -61,7 +61,7 @@ func (f *reportFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	return f.output.write(cmd, result.Document(f.output.format == "html"), result)
+	return f.output.write(cmd, result.Document(f.output.format.chosen == "html"), result)
 }
 
 func (f *reportFlags) options() (o report.Options, err error) {
@@ -74,9 +74,9 @@ func (f *reportFlags) options() (o report.Options, err error) {
 	switch o.Top = f.top; {
 	case o.Top < 1:
 		return o, errors.New("--top must be at least 1")
-	case f.output.format == "csv" && len(o.Sections) > 1:
+	case f.output.format.chosen == "csv" && len(o.Sections) > 1:
 		return o, errors.New("a CSV file holds one table; give --show a single section")
-	case f.output.format == "html" && o.Sections == nil:
+	case f.output.format.chosen == "html" && o.Sections == nil:
 		o.Sections = report.AllSections
 	case o.Sections == nil:
 		o.Sections = []report.Section{report.Usage}

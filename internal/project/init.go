@@ -42,6 +42,7 @@ func Init(dir string) (written, kept []string, err error) {
 		{BaseFile, clusterconfig.Starter(cluster)},
 		{CDKFile, starterCDK},
 		{SchemaFile, schema},
+		{".gitignore", []byte("/cdk.out/\n")}, // it holds the head node's programs
 	} {
 		path := filepath.Join(dir, file.name)
 		if exists(path) {

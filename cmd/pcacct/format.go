@@ -1,0 +1,53 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// formatFlag is a command's --format.
+type formatFlag struct {
+	chosen  string
+	allowed []string
+}
+
+// register offers text, JSON and any more formats.
+func (f *formatFlag) register(cmd *cobra.Command, more ...string) {
+	f.chosen, f.allowed = "text", append([]string{"text", "json"}, more...)
+	cmd.Flags().Var(f, "format", f.choices())
+}
+
+func (f *formatFlag) choices() string {
+	last := len(f.allowed) - 1
+	return strings.Join(f.allowed[:last], ", ") + " or " + f.allowed[last]
+}
+
+func (f *formatFlag) String() string { return f.chosen }
+func (f *formatFlag) Type() string   { return "format" }
+
+func (f *formatFlag) Set(value string) error {
+	if value == "table" { // the AWS CLI's word for it
+		value = "text"
+	}
+	if !slices.Contains(f.allowed, value) {
+		return errors.New("it must be " + f.choices())
+	}
+	f.chosen = value
+	return nil
+}
+
+// write writes data as JSON if that was chosen, and otherwise calls writeText.
+func (f *formatFlag) write(w io.Writer, data any, writeText func(io.Writer) error) error {
+	if f.chosen != "json" {
+		return writeText(w)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(data)
+}
