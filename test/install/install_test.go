@@ -22,6 +22,7 @@ func TestInstallations(t *testing.T) {
 
 	build(t, repository, fromArchive, "make dist PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	must(t, os.CopyFS(downloads, os.DirFS(filepath.Join(repository, "dist"))))
+	fromArchive.run(t, "", "mkdir -p ~/.local/share && chmod 700 ~/.local/share")
 	fromArchive.run(t, downloads, page.Script(t, "from-an-archive", "tar"))
 
 	fromClone.run(t, repository, "git commit --quiet --allow-empty --message 'The same source'")
@@ -31,6 +32,9 @@ func TestInstallations(t *testing.T) {
 	must(t, os.RemoveAll(clone))
 	must(t, os.RemoveAll(repository))
 
+	t.Run("unpacking leaves the user's folders as they are", func(t *testing.T) {
+		mustContain(t, fromArchive.run(t, "", "ls -ld ~/.local/share"), "drwx------")
+	})
 	t.Run("the version names the commit", func(t *testing.T) {
 		mustContain(t, fromClone.run(t, "", "pcacct --version"), "(commit "+strings.TrimSpace(commit)+")")
 	})
