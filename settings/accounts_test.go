@@ -45,6 +45,20 @@ func TestAccountMistakes(t *testing.T) {
 	})
 }
 
+func TestJobsAreKeptForABudgetsPeriod(t *testing.T) {
+	keeping := func(jobs, per string) string {
+		return "clusters: [{name: hpc, retention: {jobs: " + jobs + "}, accounts: {tree: [{name: a, budget: {cpu_hours: 5, per: " + per + "}}]}}]"
+	}
+	wantProblems(t, map[string]string{
+		keeping("6 months", "year"):   "would refill",
+		keeping("60 days", "quarter"): "at least 3months",
+		keeping("2 weeks", "month"):   "would refill",
+	})
+	for jobs, per := range map[string]string{"1 year": "year", "forever": "year", "92 days": "quarter", "1 month": "month"} {
+		mustParse(t, keeping(jobs, per))
+	}
+}
+
 func TestACycleIsToldOnlyWhereItIs(t *testing.T) {
 	_, err := Parse("pcacct.yaml", []byte(withTree("name: a, parent: b", "name: b, parent: A", "name: c, parent: a")))
 	if err == nil || strings.Count(err.Error(), "form a cycle") != 2 || !strings.Contains(err.Error(), "a under b under a") {

@@ -14,7 +14,7 @@ import (
 	"pcluster-accounting/internal/slurmtext"
 )
 
-func (a *Accounts) validate(v validator, billing Billing) {
+func (a *Accounts) validate(v validator, billing Billing, retention Retention) {
 	if a == nil {
 		return
 	}
@@ -35,6 +35,7 @@ func (a *Accounts) validate(v validator, billing Billing) {
 		a.validatePlace(v, account, accounts)
 		if account.Budget != nil {
 			account.Budget.validate(v.in("budget"), billing)
+			account.Budget.validateHistory(v.in("budget"), retention.Jobs)
 		}
 	}
 	a.validateDefaults(v.in("default_accounts"), accounts, users)

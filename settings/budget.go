@@ -1,6 +1,9 @@
 package settings
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Budget is how much may be used in each period. It needs at least one amount, and each one holds.
 type Budget struct {
@@ -41,6 +44,15 @@ func (b Budget) validate(v validator, billing Billing) {
 	}
 	if b.Money != nil && len(billing.Rates) == 0 {
 		v.errorf("money", "a budget in money needs prices; add rates under billing, one for each instance type")
+	}
+}
+
+// validateHistory sees that jobs are kept for a whole period, since what it has spent is worked out from them.
+func (b Budget) validateHistory(v validator, jobs Period) {
+	months := monthsPer[b.Per]
+	inMonths, inDays := Period(fmt.Sprint(months, "months")), Period(fmt.Sprint((months*61+1)/2, "days")) // 31, 92 or 366
+	if jobs.mayEndBefore(inMonths) && jobs.mayEndBefore(inDays) {
+		v.errorf("per", "jobs are kept for only %s, so this budget would refill within the %s as they are purged; make jobs under retention at least %s", jobs, b.Per, inMonths)
 	}
 }
 

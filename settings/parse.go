@@ -76,7 +76,7 @@ func (s *Settings) validateClusters(v validator) {
 		c.validate(v)
 		c.validatePredecessors(v, s.ExternalSlurmdbd == nil)
 		s.validateHistories(v, c)
-		c.Accounts.validate(v.in("accounts"), s.Billing)
+		c.Accounts.validate(v.in("accounts"), s.Billing, c.EffectiveRetention())
 		if strings.EqualFold(c.Name, s.Stack) {
 			v.errorf("name", "the cluster and the stack are both called %s, and each needs a CloudFormation stack of that name; rename the cluster", c.Name)
 		}
