@@ -87,7 +87,7 @@ func (p *planner) openBudgets(ctx context.Context) error {
 	var unopened []budget
 	for _, b := range p.budgets() {
 		p.next.Month, p.next.Budgets[b.account] = max(p.last.Month, p.month()), p.last.Budgets[b.account]
-		if p.resetIsDue() || !b.isOpenIn(p.last) || p.isRegrouped(b.account) {
+		if p.resetIsDue() || !b.isOpenIn(p.last) || p.live.accounts[b.account] == nil || p.isRegrouped(b.account) {
 			unopened = append(unopened, b)
 		}
 	}
@@ -124,7 +124,7 @@ func (p *planner) finalLineage(name string) []string {
 			return append(lineage[:i], p.want.lineage(above)...)
 		}
 	}
-	return lineage
+	return append(lineage, p.want.lineage(name)...) // an account that was removed and is declared again
 }
 
 // isRegrouped reports whether an account moves into or out of a budget, and takes its usage along.

@@ -76,3 +76,35 @@ func TestBalances(t *testing.T) {
 		}
 	}
 }
+
+// may is april once the new month has been opened.
+func may() world {
+	w := april()
+	w.associations = []string{"dept||root|||||cpu=5400", "lab||dept|||||cpu=540", "lab|bob|"}
+	w.ledger = ledger{Month: "2026-05", Budgets: map[string]opening{
+		"dept": {"2026-04-01T00:00:00Z", map[string]int64{"cpu": -600}},
+		"lab":  {"2026-05-01T00:00:00Z", map[string]int64{"cpu": -60}},
+	}}
+	return w
+}
+
+func TestAnAccountThatComesBackHasSpentWhatItHad(t *testing.T) {
+	w := may()
+	w.associations, w.defaults, w.sshare = w.associations[:1], "", `dept||cpu=0|cpu=0\n`
+	w.ledger.Budgets["lab"].Minutes["cpu"] = 0
+	w.wantPlan(t, nested, "+ account lab Parent: dept GrpTRESMins cpu: 540", "+ user bob in lab")
+}
+
+// Once the account has moved, only the ledger can tell the next apply that an opening is out of date.
+func TestAnApplyThatEndsAfterAMoveLeavesTheBudgetToBeOpened(t *testing.T) {
+	w := may()
+	w.refuse = "name=dept"
+	m, _ := w.manager(t, strings.Replace(nested, "parent: dept, ", "", 1))
+	if outcome, err := m.Apply(t.Context(), func(Change) {}); err != nil || outcome.Done != 1 {
+		t.Fatalf("got %+v, %v", outcome, err)
+	}
+	last, _ := readLedger(m.LedgerFile)
+	if dept, lab := m.budgets()[0], m.budgets()[1]; dept.isOpenIn(last) || !lab.isOpenIn(last) {
+		t.Errorf("the ledger is %+v", last)
+	}
+}

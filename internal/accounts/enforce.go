@@ -25,7 +25,7 @@ func (p *planner) planEnforcement() error {
 	if err != nil && (p.Declared.Enforce || !errors.Is(err, fs.ErrNotExist)) {
 		return err
 	}
-	isWritten := strings.Contains(string(text), enforcementLine)
+	isWritten := withoutEnforcement(text) != string(text)
 	switch {
 	case p.Declared.Enforce && (!isWritten || !p.last.Enforced):
 		p.enforcement = &Change{Action: Add, Kind: "enforcement", Values: []Value{{Name: "AccountingStorageEnforce", To: enforced}}}
@@ -41,6 +41,12 @@ func (p *planner) planEnforcement() error {
 	return nil
 }
 
+// withoutEnforcement goes by whole lines, since someone may have commented ours out.
+func withoutEnforcement(conf []byte) string {
+	lines := slices.Collect(strings.Lines(string(conf)))
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == enforcementLine }), "")
+}
+
 func (p *planner) hasUsers() bool {
 	return slices.ContainsFunc(p.Declared.Tree, func(a settings.Account) bool { return len(p.want.accounts[strings.ToLower(a.Name)].users) > 0 })
 }
@@ -51,7 +57,7 @@ func (m Manager) switchEnforcement(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text := strings.ReplaceAll(string(before), enforcementLine, "")
+	text := withoutEnforcement(before)
 	if m.Declared.Enforce {
 		text = strings.TrimSuffix(text, "\n") + "\n" + enforcementLine
 	}

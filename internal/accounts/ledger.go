@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -36,11 +37,26 @@ type ledger struct {
 
 // opening ties an account's counter in slurmctld to one period of its budget.
 type opening struct {
-	// Start is the period's first moment.
+	// Start is the period's first moment, or empty while the opening is being changed.
 	Start string `json:"start"`
 	// Minutes is, by TRES, the counter's reading when nothing is spent. It is below zero once the
 	// counter has been reset within the period.
 	Minutes map[string]int64 `json:"minutes"`
+}
+
+// closeChanging leaves each budget that is about to get a new opening with none, so that it is worked
+// out again if the apply gets no further. Its TRES stay on record, as the ceilings that are ours to lift.
+func (l *ledger) closeChanging(next map[string]opening) {
+	budgets := map[string]opening{}
+	maps.Copy(budgets, l.Budgets)
+	for account, o := range next {
+		if last := budgets[account]; last.Start != o.Start || !maps.Equal(last.Minutes, o.Minutes) {
+			closed := opening{Minutes: maps.Clone(o.Minutes)}
+			maps.Copy(closed.Minutes, last.Minutes)
+			budgets[account] = closed
+		}
+	}
+	l.Budgets = budgets
 }
 
 func readLedger(path string) (ledger, error) {

@@ -97,6 +97,7 @@ func (m Manager) LastFailure() (string, error) {
 func (p *planner) plan(ctx context.Context) error {
 	p.declare()
 	p.followGroups(ctx)
+	p.checkCapitals(ctx)
 	p.chooseDefaults()
 	if err := p.openBudgets(ctx); err != nil {
 		return err

@@ -69,3 +69,36 @@ func TestAMemberWhoseNameSlurmCannotHoldIsLeftOut(t *testing.T) {
 		t.Errorf("got the warnings %q", plan.Warnings)
 	}
 }
+
+func TestPruningWaitsForEveryGroup(t *testing.T) {
+	const renamed = "prune: true, tree: [{name: new, groups: [g]}]"
+	w := world{associations: []string{"new||root", "old||root", "old|bob|"}, defaults: `bob|old\n`}
+	w.wantPlan(t, renamed)
+	w.getent = `"group g") echo g:x:7:bob;;`
+	w.wantPlan(t, renamed, "+ user bob in new", "~ user bob DefaultAccount: old -> new", "- user bob in old", "- account old")
+}
+
+func TestPruningSparesWhatTheSettingsCannotName(t *testing.T) {
+	w := world{associations: []string{"lab||root", "r&d||root", "r&d|ann|", "below||r&d", "below|bob|"}, defaults: `ann|r&d\nbob|below\n`}
+	w.wantPlan(t, "prune: true, tree: [{name: lab}]")
+}
+
+func TestANameThatSlurmFoldedIntoNobodysIsAProblem(t *testing.T) {
+	const ann = `"passwd Ann") echo Ann:x:5:5::/:;; `
+	for name, c := range map[string]struct {
+		stored, getent string
+		problems       int
+	}{
+		"the directory minds case": {"ann", ann, 1},
+		"ann is someone else":      {"ann", ann + `"passwd ann") echo ann:x:6:6::/:;;`, 1},
+		"the directory does not":   {"ann", ann + `"passwd ann") echo Ann:x:5:5::/:;;`, 0},
+		"Slurm keeps capitals":     {"Ann", ann, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world{associations: []string{"lab||root", "lab|" + c.stored + "|"}, defaults: c.stored + `|lab\n`, getent: c.getent}
+			if plan := w.wantPlan(t, "tree: [{name: lab, users: [Ann]}]"); len(plan.Problems) != c.problems {
+				t.Errorf("got the problems %q", plan.Problems)
+			}
+		})
+	}
+}

@@ -38,7 +38,7 @@ func (p *planner) planLeavers() {
 func (p *planner) pruneCoordinators() {
 	for _, name := range p.live.topDown() {
 		users := p.live.ownCoordinators(name).without(p.want.get(name).coordinators)
-		users = slices.DeleteFunc(users, func(user string) bool { return !slurmtext.IsName(user) || !slurmtext.IsName(name) })
+		users = slices.DeleteFunc(users, func(user string) bool { return !slurmtext.IsName(user) || !p.isDeclarable(name) })
 		p.add(removal, p.editor.RemoveCoordinators(name, users), memberChanges(Remove, "coordinator", name, users)...)
 	}
 }
@@ -51,7 +51,7 @@ func (p *planner) pruneAccounts() {
 		switch {
 		case p.want.accounts[name] != nil:
 			needed[p.want.accounts[name].parent] = true
-		case needed[name] || !slurmtext.IsName(name):
+		case needed[name] || !p.isDeclarable(name):
 			needed[p.live.accounts[name].parent] = true
 			p.live.pin(p.live.accounts[name].attributes)
 		default:

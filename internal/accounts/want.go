@@ -54,6 +54,12 @@ func (p *planner) isProtected(account, user string) bool {
 		account == settings.StockAccount && slices.Contains([]string{"root", "slurm", p.DefaultUser}, user)
 }
 
+// isDeclarable reports whether the settings can name an account and those above it. Pruning
+// spares the others and their users, as nobody could have asked to keep them.
+func (p *planner) isDeclarable(account string) bool {
+	return !slices.ContainsFunc(p.finalLineage(account), func(name string) bool { return !slurmtext.IsName(name) })
+}
+
 // followGroups adds the members of Unix groups to the wanted tree, and finds who leaves each account.
 func (p *planner) followGroups(ctx context.Context) {
 	groupsOf := map[string][]string{}
@@ -71,6 +77,15 @@ func (p *planner) followGroups(ctx context.Context) {
 			p.followGroup(name, group, d.groups[group])
 		}
 	}
+	// A user who seems undeclared may be in a group that could not be read.
+	if p.Declared.Prune && slices.ContainsFunc(all, func(group string) bool { return d.groups[group] == nil }) {
+		p.Declared.Prune = false
+		p.warnf("pruning removes nothing until every group is known")
+	}
+	p.findLeavers(ctx, d, groupsOf)
+}
+
+func (p *planner) findLeavers(ctx context.Context, d directory, groupsOf map[string][]string) {
 	for _, name := range p.live.topDown() {
 		strays := p.strays(name)
 		if p.leaving[name] = (people{}).add(strays...); len(groupsOf[name]) > 0 {
@@ -115,7 +130,7 @@ func (p *planner) followGroup(account, name string, group *unixGroup) {
 // one of its groups brought or, when pruning, all.
 func (p *planner) strays(account string) []string {
 	candidates := people{}
-	if p.Declared.Prune {
+	if p.Declared.Prune && p.isDeclarable(account) {
 		candidates.add(p.live.accounts[account].users.without(nil)...)
 	}
 	for _, members := range p.next.Members[account] {

@@ -93,9 +93,14 @@ func TestABudgetStartsFromTheDatabase(t *testing.T) {
 		l.AwaitJob(job, "COMPLETED")
 		hours := decode[float64](t, l.Run(`sacct -nPX -j "$1" -o CPUTimeRAW`, job)) / 3600
 		l.MustUpdate(tree("dept"))
-		l.Await("the job counts once", func() bool {
-			return math.Abs(balance(t, l, "dept", "cpu_hours").Spent-10-hours) < 1.0/60
-		})
+		countsOnce := func() bool { return math.Abs(balance(t, l, "dept", "cpu_hours").Spent-10-hours) < 1.0/60 }
+		l.Await("the job counts once", countsOnce)
+
+		// Nor does it go with the user who ran it.
+		l.WriteFile("/tmp/settings.yaml", strings.Replace(tree("dept"), "alice", "bob", 1))
+		contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- user alice in lab")
+		l.RestartDaemon(lab.Slurmctld)
+		equal(t, "the job counts after its user has left", countsOnce(), true)
 
 		l.Run("echo PriorityDecayHalfLife=7-0 >>/opt/slurm/etc/slurm.conf")
 		l.RestartDaemon(lab.Slurmctld)

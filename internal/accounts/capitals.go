@@ -1,0 +1,49 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// checkCapitals finds the users whose names Slurm has put in lower case, where that is nobody's
+// name or someone else's. Their jobs find no account, so enforcement would lock them out.
+func (p *planner) checkCapitals(ctx context.Context) {
+	spelled, stored := people{}, people{}
+	for name, a := range p.want.accounts {
+		for key, user := range a.users {
+			if kept := p.live.get(name).users[key]; kept != "" && kept != user {
+				spelled.add(user)
+				stored.add(kept)
+			}
+		}
+	}
+	if len(spelled) == 0 {
+		return
+	}
+	meant, errMeant := usersByID(ctx, spelled)
+	found, errFound := usersByID(ctx, stored)
+	if err := errors.Join(errMeant, errFound); err != nil {
+		p.problemf("cannot read the Unix users: %v", err)
+		return
+	}
+	maps.DeleteFunc(meant, func(id, _ string) bool { return found[id] != "" })
+	if len(meant) > 0 {
+		p.problemf("the jobs of %s find no account, as Slurm holds their names in another case; set Parameters=PreserveCaseUser "+
+			"in slurmdbd.conf, restart slurmdbd, and rename each with: sacctmgr modify user NAME set NewName=NAME", someOf(slices.Sorted(maps.Values(meant))))
+	}
+}
+
+// usersByID returns the names of those who resolve.
+func usersByID(ctx context.Context, users people) (map[string]string, error) {
+	lines, err := getent(ctx, "passwd", users.without(nil)...)
+	names := map[string]string{}
+	for _, line := range lines {
+		if f := strings.Split(line, ":"); len(f) > 2 {
+			names[f[2]] = f[0]
+		}
+	}
+	return names, err
+}
