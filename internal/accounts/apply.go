@@ -70,7 +70,7 @@ func (a *applier) converge(ctx context.Context) error {
 // run goes on past a step that fails, so that one bad limit does not hold up every lab's new period.
 func (a *applier) run(ctx context.Context, plan *Plan) error {
 	// Written first, so that an apply which ends midway forgets no user whom a group brought, and no budget.
-	a.ledger.Members = plan.next.Members
+	a.ledger.Members, a.ledger.Pruned = plan.next.Members, plan.next.Pruned
 	a.ledger.closeChanging(plan.next.Budgets)
 	if err := a.ledger.write(a.LedgerFile); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -83,7 +84,10 @@ func (p *planner) resetIsDue() bool {
 
 // openBudgets gives each budget its opening, and each account its wanted ceilings.
 func (p *planner) openBudgets(ctx context.Context) error {
-	p.next.Month, p.next.Budgets = "", map[string]opening{}
+	p.next.Month, p.next.Budgets, p.next.Pruned = "", map[string]opening{}, map[string]prunedAccount{}
+	for name, a := range p.last.Pruned {
+		p.next.Pruned[name] = prunedAccount{a.Parent, p.live.accounts[name] == nil}
+	}
 	var unopened []budget
 	for _, b := range p.budgets() {
 		p.next.Month, p.next.Budgets[b.account] = max(p.last.Month, p.month()), p.last.Budgets[b.account]
@@ -116,19 +120,23 @@ func (p *planner) clearCeilings() {
 	}
 }
 
-// finalLineage is an account and those above it, once the plan is done.
+// finalLineage is an account and those above it, once the plan is done. One that was pruned stays where it was.
 func (p *planner) finalLineage(name string) []string {
-	lineage := p.live.lineage(name)
-	for i, above := range lineage {
-		if p.want.accounts[above] != nil {
-			return append(lineage[:i], p.want.lineage(above)...)
-		}
+	var lineage []string
+	for p.want.accounts[name] == nil && name != "" && name != settings.RootAccount && !slices.Contains(lineage, name) {
+		lineage, name = append(lineage, name), cmp.Or(p.live.get(name).parent, p.last.Pruned[name].Parent)
 	}
-	return append(lineage, p.want.lineage(name)...) // an account that was removed and is declared again
+	return append(lineage, p.want.lineage(name)...)
 }
 
-// isRegrouped reports whether an account moves into or out of a budget, and takes its usage along.
+// isRegrouped reports whether an account moves into or out of a budget, or has just been pruned
+// from it. Either way slurmctld's counter gains or loses the account's usage.
 func (p *planner) isRegrouped(budgeted string) bool {
+	for name, a := range p.next.Pruned {
+		if a.Gone && !p.last.Pruned[name].Gone && slices.Contains(p.finalLineage(name), budgeted) {
+			return true
+		}
+	}
 	for name, a := range p.want.accounts {
 		if have := p.live.accounts[name]; have != nil && have.parent != a.parent &&
 			slices.Contains(p.live.lineage(name), budgeted) != slices.Contains(p.want.lineage(name), budgeted) {

@@ -108,3 +108,25 @@ func TestAnApplyThatEndsAfterAMoveLeavesTheBudgetToBeOpened(t *testing.T) {
 		t.Errorf("the ledger is %+v", last)
 	}
 }
+
+func TestAPrunedAccountStillCountsInTheNextMonth(t *testing.T) {
+	const alone = "prune: true, tree: [{name: dept, budget: {cpu_hours: 100, per: quarter}}]"
+	w := april()
+	plan := w.wantPlan(t, alone, "~ budget dept GrpTRESMins cpu: 6000 -> 5400", "~ budget lab GrpTRESMins cpu: 600 -> (unset)",
+		"~ counters Month: 2026-04 -> 2026-05", "- user bob in lab", "- account lab")
+	w.associations, w.defaults, w.ledger.Pruned = w.associations[:1], "", plan.next.Pruned
+	w.wantPlan(t, alone, "~ budget dept GrpTRESMins cpu: 6000 -> 5400", "~ counters Month: 2026-04 -> 2026-05")
+}
+
+func TestABudgetIsOpenedAgainOnceAnAccountBelowItHasGone(t *testing.T) {
+	const alone = "tree: [{name: dept, budget: {cpu_hours: 100, per: quarter}}]"
+	w := may()
+	delete(w.ledger.Budgets, "lab")
+	w.ledger.Pruned = map[string]prunedAccount{"lab": {Parent: "dept"}}
+	w.sshare = `dept||cpu=90|cpu=0\n`
+	w.wantPlan(t, alone) // Slurm has so far refused to remove it
+
+	w.associations, w.defaults = w.associations[:1], ""
+	w.ledger.Pruned = w.wantPlan(t, alone, "~ budget dept GrpTRESMins cpu: 5400 -> 5490").next.Pruned
+	w.wantPlan(t, alone)
+}

@@ -27,12 +27,20 @@ type ledger struct {
 	Month string `json:"month,omitempty"`
 	// Budgets is by account.
 	Budgets map[string]opening `json:"budgets,omitempty"`
+	// Pruned holds the accounts that were pruned, whose jobs still count for the budgets above them.
+	Pruned map[string]prunedAccount `json:"pruned,omitempty"`
 	// Members holds, by account and then by group, the users whom that group brought.
 	Members map[string]map[string][]string `json:"members,omitempty"`
 	// Enforced is whether slurmctld was last restarted with enforcement.
 	Enforced bool `json:"enforced,omitempty"`
 	// Failure is why the last apply failed.
 	Failure string `json:"failure,omitempty"`
+}
+
+type prunedAccount struct {
+	Parent string `json:"parent"`
+	// Gone is whether an apply has seen Slurm without the account, and so allowed for that in the openings.
+	Gone bool `json:"gone,omitempty"`
 }
 
 // opening ties an account's counter in slurmctld to one period of its budget.

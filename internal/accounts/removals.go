@@ -55,6 +55,7 @@ func (p *planner) pruneAccounts() {
 			needed[p.live.accounts[name].parent] = true
 			p.live.pin(p.live.accounts[name].attributes)
 		default:
+			p.next.Pruned[name] = prunedAccount{Parent: p.live.accounts[name].parent}
 			p.add(removal, p.editor.RemoveAccount(name), Change{Action: Remove, Kind: "account", Name: name})
 		}
 	}

@@ -101,9 +101,30 @@ func TestABudgetStartsFromTheDatabase(t *testing.T) {
 		contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- user alice in lab")
 		l.RestartDaemon(lab.Slurmctld)
 		equal(t, "the job counts after its user has left", countsOnce(), true)
+		l.WriteFile("/tmp/settings.yaml", strings.Split(tree("dept"), "- {name: lab")[0])
+		contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- account lab")
+		l.RestartDaemon(lab.Slurmctld)
+		equal(t, "the job counts after its account has gone", countsOnce(), true)
 
 		l.Run("echo PriorityDecayHalfLife=7-0 >>/opt/slurm/etc/slurm.conf")
 		l.RestartDaemon(lab.Slurmctld)
 		contains(t, diagnosis(t, l), "fail: budgets refill early")
+	})
+}
+
+func TestANameWithCapitalsIsNotLockedOut(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, func(t *testing.T, slurm lab.Version) {
+		l := lab.Start(t, lab.Options{Slurm: slurm, Stock: true})
+		l.Run("usermod --login Carol carol")
+		l.WriteFile("/tmp/settings.yaml", declaring("enforce: true\ntree: [{name: lab, users: [Carol]}]"))
+		const apply = "pcacct accounts apply --settings /tmp/settings.yaml"
+		contains(t, l.Try(apply).Stderr, "the jobs of Carol find no account", "enforcement stays off")
+
+		l.Run("echo Parameters=PreserveCaseUser >>/opt/slurm/etc/slurmdbd.conf")
+		l.RestartDaemon(lab.Slurmdbd)
+		l.AwaitSuccess("sacctmgr -i modify user Carol set NewName=Carol")
+		contains(t, l.Run(apply), "+ enforcement")
+		l.Run("cd /tmp; runuser -u Carol -- sbatch --output=/dev/null --wrap=true")
 	})
 }
