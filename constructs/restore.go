@@ -12,7 +12,7 @@ import (
 // previous value, so the stack remembers the snapshot after the settings have stopped naming it.
 //
 // MasterUserPassword stays: CloudFormation sets it once the snapshot is restored, which mends a
-// snapshot from before the last rotation. It ignores MasterUsername, which its schema wants beside a password.
+// snapshot from before the last rotation.
 func startFromSnapshot(scope cdk.Construct, cluster awsrds.CfnDBCluster, snapshot string) {
 	props := &awscdk.CfnParameterProps{
 		Description: jsii.String("The snapshot that the database started from: restore.snapshot in the settings"),
@@ -26,4 +26,8 @@ func startFromSnapshot(scope cdk.Construct, cluster awsrds.CfnDBCluster, snapsho
 	parameter := awscdk.NewCfnParameter(scope, jsii.String("Snapshot"), props)
 	parameter.OverrideLogicalId(jsii.String("RestoreSnapshot"))
 	cluster.SetSnapshotIdentifier(parameter.ValueAsString())
+	awscdk.Validations_Of(cluster).Acknowledge(&awscdk.Acknowledgment{
+		Id:     jsii.String("CloudFormation-Validate::W3688"),
+		Reason: jsii.String("MasterUsername is ignored, but the schema refuses a password without it."),
+	})
 }
