@@ -8,14 +8,11 @@ import (
 
 // printChecks shows the report, and makes the command exit with 1 if a check failed.
 func printChecks(cmd *cobra.Command, format formatFlag, report check.Report) error {
-	write := report.WriteText
-	switch format.chosen {
-	case "json":
-		write = report.WriteJSON
-	case "prometheus":
-		write = report.WritePrometheus
+	writeText := report.WriteText
+	if format.chosen == "prometheus" {
+		writeText = report.WritePrometheus
 	}
-	if err := write(cmd.OutOrStdout()); err != nil {
+	if err := format.write(cmd.OutOrStdout(), report, writeText); err != nil {
 		return err
 	}
 	if report.Count(check.Fail) > 0 {

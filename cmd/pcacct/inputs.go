@@ -31,17 +31,6 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.version, "pcluster-version", "", "the ParallelCluster `version` to render for (default: the cluster's pcluster_version)")
 }
 
-// givenInputFlags repeats the input flags of this command line, for a command to run next.
-func givenInputFlags(cmd *cobra.Command) string {
-	words := ""
-	for _, name := range []string{"settings", "base", "outputs", "pcluster-version"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			words += " --" + name + " " + shellQuote(flag.Value.String())
-		}
-	}
-	return words
-}
-
 // open reads the settings. Those that have problems are still returned, if they are YAML at all:
 // rendering reports their problems together with the base's.
 func (f *inputFlags) open() (*project.Project, error) {

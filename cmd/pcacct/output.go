@@ -1,39 +1,37 @@
 package main
 
 import (
-	"bytes"
-	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"pcluster-accounting/internal/present"
+	"pcluster-accounting/internal/atomicfile"
 )
 
-// outputFlags says how and where a command writes its [present.Document].
-type outputFlags struct {
-	format formatFlag
-	path   string
+func addOutputFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", "write to this `file` rather than to standard output")
 }
 
-func (f *outputFlags) register(cmd *cobra.Command) {
-	f.format.register(cmd, "csv", "html")
-	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to this `file` rather than to standard output")
-}
-
-// write writes the document or, as JSON, the data that it was made from.
-func (f *outputFlags) write(cmd *cobra.Command, document present.Document, data any) error {
-	var text bytes.Buffer
-	var err error
-	switch f.format.chosen {
-	case "csv": // which has room for no more than a word of the verdict
-		err = errors.Join(document.WriteCSV(&text), document.Verdict.WriteText(cmd.ErrOrStderr()))
-	case "html":
-		err = document.WriteHTML(&text)
-	default:
-		err = f.format.write(&text, data, document.WriteText)
-	}
-	if err != nil {
+// writeOutput writes a command's result to the file at path, or with no path to standard output.
+func writeOutput(cmd *cobra.Command, path string, data []byte) error {
+	if path == "" || path == "-" {
+		_, err := cmd.OutOrStdout().Write(data)
 		return err
 	}
-	return writeOutput(cmd, f.path, text.Bytes())
+	if err := atomicfile.Write(path, data); err != nil {
+		return err
+	}
+	cmd.PrintErrf("Wrote %s.\n", path)
+	return nil
+}
+
+func refuseToOverwrite(output string, inputs ...string) error {
+	target, _ := os.Stat(output)
+	for _, input := range inputs {
+		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("%s is one of this command's inputs, and writing would destroy it; name another file after -o", output)
+		}
+	}
+	return nil
 }

@@ -13,7 +13,7 @@ import (
 
 type reportFlags struct {
 	records  recordFlags
-	output   outputFlags
+	output   documentFlags
 	settings string
 	by, show []string
 	top      int
@@ -85,7 +85,7 @@ func (f *reportFlags) options() (o report.Options, err error) {
 }
 
 func newRateCommand() *cobra.Command {
-	var output outputFlags
+	var output documentFlags
 	cmd := &cobra.Command{
 		Use:   "rate DATE=ID DATE=ID",
 		Short: "Estimate the jobs submitted a day, from two readings of NEXT_JOB_ID",

@@ -3,19 +3,27 @@ package atomicfile
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"pcluster-accounting/internal/problem"
 )
 
 // Write replaces the file at path with data. It follows a symbolic link and keeps an existing
 // file's owner and mode. A device or a pipe, which cannot be replaced, is written in place.
 func Write(path string, data []byte) error {
+	if err := write(path, data); err != nil {
+		return problem.Cannot("write", path, err)
+	}
+	return nil
+}
+
+func write(path string, data []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		if !info.Mode().IsRegular() {
-			return describe(path, os.WriteFile(path, data, mode))
+			return os.WriteFile(path, data, mode)
 		}
 		mode = info.Mode().Perm()
 	}
@@ -23,7 +31,7 @@ func Write(path string, data []byte) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}
-	return describe(path, replace(target, data, mode))
+	return replace(target, data, mode)
 }
 
 func replace(path string, data []byte, mode fs.FileMode) error {
@@ -40,15 +48,4 @@ func replace(path string, data []byte, mode fs.FileMode) error {
 		_ = os.Remove(temp.Name()) // the write's own error is the one to tell
 	}
 	return err
-}
-
-// describe names the user's path, not the temporary one.
-func describe(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
 }

@@ -1,8 +1,7 @@
-// Package check is the record that a read-only check leaves, and its text, JSON and Prometheus forms.
+// Package check is the record that a read-only check leaves, for people, JSON and Prometheus.
 package check
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -68,17 +67,6 @@ func (r Report) Count(status Status) int {
 		}
 	}
 	return n
-}
-
-// WriteJSON writes the report for programs.
-func (r Report) WriteJSON(w io.Writer) error {
-	if r.Checks == nil {
-		r.Checks = []Result{}
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
 }
 
 // WriteText writes the report for people: a line for each result, its fix below it, then the totals.

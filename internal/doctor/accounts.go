@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/accounts"
+	"pcluster-accounting/internal/present"
 )
 
 // accountsApplied fails only where jobs may go to the wrong account or past a budget. A removal
@@ -39,7 +40,7 @@ func accountsApplied(e *exam) (results, error) {
 	}
 	found := append(judgePlan(plan, failure), budgetCounters(e, m)...)
 	if len(found) == 0 {
-		return only(ok("Slurm has the %s that the settings declare", count(len(m.Declared.Tree), "account")))
+		return only(ok("Slurm has the %s that the settings declare", present.Plural(len(m.Declared.Tree), "account")))
 	}
 	return found, nil
 }
@@ -57,7 +58,7 @@ func judgePlan(plan *accounts.Plan, lastFailure string) (found results) {
 		if lastFailure != "" && !plan.OnlyRemoves() {
 			judge = fail
 		}
-		found = append(found, judge("Slurm differs from the declared accounts by %s%s", count(len(plan.Changes), "change"), reason).WithFix(fix))
+		found = append(found, judge("Slurm differs from the declared accounts by %s%s", present.Plural(len(plan.Changes), "change"), reason).WithFix(fix))
 	}
 	for _, warning := range plan.Warnings {
 		found = append(found, warn("%s", warning).WithFix("change the settings or the directory; `pcacct accounts plan` repeats this warning until then"))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/slurm"
 )
 
@@ -82,10 +83,10 @@ func archiveDir(e *exam) (results, error) {
 	dir, owner := filepath.Clean(config.Get("ArchiveDir")), slurmUser(config)
 	if slices.ContainsFunc([]string{"/tmp/", "/var/tmp/", "/dev/shm/", "/run/"}, func(temporary string) bool { return strings.HasPrefix(dir+"/", temporary) }) {
 		return only(warn("archives go to %s, which the system empties", dir).
-			WithFix("run `install -d -o %s -m 700 %s`, move the archives there, %s", quote(owner), ourArchiveDir, setInSlurmdbdConf("ArchiveDir="+ourArchiveDir)))
+			WithFix("run `install -d -o %s -m 700 %s`, move the archives there, %s", present.ShellWord(owner), ourArchiveDir, setInSlurmdbdConf("ArchiveDir="+ourArchiveDir)))
 	}
 	obstacle, err := obstacleToWriting(owner, dir)
-	create := fmt.Sprintf("run `install -d -o %s -m 700 %s`", quote(owner), quote(dir))
+	create := fmt.Sprintf("run `install -d -o %s -m 700 %s`", present.ShellWord(owner), present.ShellWord(dir))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return only(fail("ArchiveDir, %s, does not exist: nothing is archived or purged, and slurmdbd would not start again", dir).WithFix("%s", create))
@@ -93,7 +94,7 @@ func archiveDir(e *exam) (results, error) {
 		return nil, err
 	case obstacle != "":
 		if resolved, _ := filepath.EvalSymlinks(dir); obstacle != resolved {
-			create = fmt.Sprintf("run `chmod o+x %s`", quote(obstacle))
+			create = fmt.Sprintf("run `chmod o+x %s`", present.ShellWord(obstacle))
 		}
 		return only(fail("the user %s cannot write in ArchiveDir, %s, so nothing is archived or purged", owner, dir).WithFix("%s", create))
 	default:
@@ -129,7 +130,7 @@ func archiveUpload(e *exam) (results, error) {
 	}
 	var found results
 	if len(late) > 0 {
-		found = append(found, fail("%s in %s for over an hour, and would be lost with this node: %s", count(len(late), "archive"), ourArchiveDir, some(late)).
+		found = append(found, fail("%s in %s for over an hour, and would be lost with this node: %s", present.Plural(len(late), "archive"), ourArchiveDir, some(late)).
 			WithFix("run `systemctl start pcacct-upload-archives.service`; if that fails, journalctl -u pcacct-upload-archives says why"))
 	}
 	return check.OrElse(found, ok("no archive has waited over an hour to go to the bucket")), nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/slurm"
 )
 
@@ -109,5 +110,5 @@ func agentQueues(e *exam) (results, error) {
 		found = append(found, warn("the messages that wait for nodes are not getting fewer: %d, and seconds later %d", first.AgentQueue, last.AgentQueue).
 			WithFix("find the nodes under Pending RPCs in `sdiag`, and restart their slurmd or set them down"))
 	}
-	return check.OrElse(found, ok("no queue is growing: %s for slurmdbd, %s for nodes", count(last.DatabaseQueue, "record"), count(last.AgentQueue, "message"))), nil
+	return check.OrElse(found, ok("no queue is growing: %s for slurmdbd, %s for nodes", present.Plural(last.DatabaseQueue, "record"), present.Plural(last.AgentQueue, "message"))), nil
 }

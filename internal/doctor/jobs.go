@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"pcluster-accounting/internal/present"
 )
 
 // settling is how long the record of a job may look like a stub, and then be completed.
@@ -35,7 +37,7 @@ func stubJobs(e *exam) (results, error) {
 		return only(ok("no stubs among %s", e.ofPeriod(len(jobs))))
 	}
 	share := fmt.Sprintf("an outage left %s, with no name or partition, among %s: %.1f%% of the jobs and %.1f%% of the CPU time",
-		count(stubs, "stub"), e.ofPeriod(len(jobs)), percent(stubs, len(jobs)), percent(stubSeconds, allSeconds))
+		present.Plural(stubs, "stub"), e.ofPeriod(len(jobs)), percent(stubs, len(jobs)), percent(stubSeconds, allSeconds))
 	if uncounted == 0 {
 		return only(ok("%s. sreport counts them", share))
 	}
@@ -79,10 +81,10 @@ func jobAccounts(e *exam) (results, error) {
 		return only(ok("%s. Their users have one now", share))
 	}
 	return only(warn("%s. Still in no account: %s", share, some(strangers)).
-		WithFix("add each user to an account, as with `sacctmgr -i add user %s account=ACCOUNT`; that holds for their later jobs", quote(strings.Join(strangers, ","))))
+		WithFix("add each user to an account, as with `sacctmgr -i add user %s account=ACCOUNT`; that holds for their later jobs", present.ShellWord(strings.Join(strangers, ","))))
 }
 
 // ofPeriod is "the 12 jobs of the last 7 days".
 func (e *exam) ofPeriod(jobs int) string {
-	return fmt.Sprintf("the %s of the last %s", count(jobs, "job"), count(e.Days, "day"))
+	return fmt.Sprintf("the %s of the last %s", present.Plural(jobs, "job"), present.Plural(e.Days, "day"))
 }

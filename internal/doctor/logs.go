@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/slurm"
 )
 
@@ -95,7 +96,7 @@ func strandedLog(log daemonLog, open []string) (finding check.Result, stranded b
 	}
 	// A daemon that is not root can seldom make the file itself.
 	return warn("%s writes to %s, not to %s", log.daemon, instead, log.path).
-		WithFix("run `touch %[1]s && chown %[2]s %[1]s && chmod 640 %[1]s && %[3]s`", quote(log.path), quote(log.owner), reopenCommand(log)), true
+		WithFix("run `touch %[1]s && chown %[2]s %[1]s && chmod 640 %[1]s && %[3]s`", present.ShellWord(log.path), present.ShellWord(log.owner), reopenCommand(log)), true
 }
 
 func reopenCommand(log daemonLog) string { return "pkill -x --signal SIGUSR2 " + log.daemon }

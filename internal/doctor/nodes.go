@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 )
 
 const (
@@ -80,8 +81,8 @@ func downNodes(e *exam) (results, error) {
 	}
 	if len(unexplained) > 0 {
 		return only(warn("down or not responding, and nobody has said why: %s (%d of %s). A node left so adds to sreport's Down share for ever",
-			some(unexplained), len(unexplained), count(len(nodes), "node")).
-			WithFix("start slurmd there, or remove the node, or record why with `scontrol update nodename=%s state=drain reason=REASON`", quote(strings.Join(unexplained, ","))))
+			some(unexplained), len(unexplained), present.Plural(len(nodes), "node")).
+			WithFix("start slurmd there, or remove the node, or record why with `scontrol update nodename=%s state=drain reason=REASON`", present.ShellWord(strings.Join(unexplained, ","))))
 	}
-	return only(ok("of %s, %d down or drained with a reason, and %d powered down or changing power", count(len(nodes), "node"), explained, off))
+	return only(ok("of %s, %d down or drained with a reason, and %d powered down or changing power", present.Plural(len(nodes), "node"), explained, off))
 }

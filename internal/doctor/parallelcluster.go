@@ -15,6 +15,7 @@ import (
 	"pcluster-accounting/internal/dbpassword"
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/present"
 )
 
 // ParallelCluster's files on a head node.
@@ -136,7 +137,7 @@ func password(e *exam) (results, error) {
 func secretIsGone(arn string, why error) check.Result {
 	gone := fail("the secret %s is %v, so an update of the cluster that rereads it fails", arn, why)
 	if errors.Is(why, cloud.ErrSecretDeleted) {
-		return gone.WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", quote(arn))
+		return gone.WithFix("with your own credentials, run `aws secretsmanager restore-secret --secret-id %s`", present.ShellWord(arn))
 	}
 	return gone.WithFix("it cannot be restored: put the database's password in a new secret, and give the cluster that one")
 }

@@ -3,6 +3,8 @@ package doctor
 import (
 	"fmt"
 	"path/filepath"
+
+	"pcluster-accounting/internal/present"
 )
 
 func enforcement(e *exam) (results, error) {
@@ -49,7 +51,7 @@ func completionFile(e *exam) (results, error) {
 		return only(ok("the mode of %s keeps other users from %s", obstacle, file))
 	}
 	const private = "/var/spool/slurm-completions"
-	move := fmt.Sprintf("install -d -o %s -m 700 %s && mv %s %[2]s", quote(slurmUser(config)), private, quote(file))
+	move := fmt.Sprintf("install -d -o %s -m 700 %s && mv %s %[2]s", present.ShellWord(slurmUser(config)), private, present.ShellWord(file))
 	return only(warn("every user can read %s, which tells who ran what, and where", file).
 		WithFix("slurmctld undoes a chmod of the file when it starts, so run `%s`, then %s", move, setInSlurmConf("JobCompLoc="+filepath.Join(private, filepath.Base(file)))))
 }

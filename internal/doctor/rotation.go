@@ -8,6 +8,7 @@ import (
 
 	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/logrotate"
+	"pcluster-accounting/internal/present"
 )
 
 func logRotation(e *exam) (results, error) {
@@ -34,7 +35,7 @@ func rotationFaults(log daemonLog, rules []logrotate.Rule) (found results) {
 	if len(rules) == 0 {
 		return results{warn("no rule rotates %s, so it grows until the disk is full", log.path).
 			WithFix("run `printf '%%s\\n' %s 'size 50M' 'rotate 5' missingok 'su root root' %s postrotate %s endscript } >>/etc/logrotate.d/%s`",
-				quote(`"`+log.path+`" {`), quote(createOption(log)), quote(reopenCommand(log)+" || true"), log.daemon)}
+				present.ShellWord(`"`+log.path+`" {`), present.ShellWord(createOption(log)), present.ShellWord(reopenCommand(log)+" || true"), log.daemon)}
 	}
 	rule := rules[0]
 	for _, other := range rules[1:] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/slurm"
 )
 
@@ -29,7 +30,7 @@ func runawayJobs(e *exam) (results, error) {
 		ids = append(ids, job.ID)
 	}
 	return only(fail("the database has %s as running that the controller has forgotten, adding up to %.1f CPU-hours and %.1f GPU-hours so far: %s",
-		count(len(ids), "job"), cpuHours, gpuHours, some(ids)).
+		present.Plural(len(ids), "job"), cpuHours, gpuHours, some(ids)).
 		WithFix("take a database snapshot, then run `sacctmgr show runawayjobs` and answer y; sreport is right after the next hour's rollup"))
 }
 

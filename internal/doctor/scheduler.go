@@ -3,6 +3,8 @@ package doctor
 import (
 	"fmt"
 	"time"
+
+	"pcluster-accounting/internal/present"
 )
 
 // The longest mean cycles that users do not feel. Backfill starts a cycle every 30 seconds by default.
@@ -17,7 +19,7 @@ func scheduler(e *exam) (results, error) {
 		return nil, err
 	}
 	figures := fmt.Sprintf("mean cycle %s, mean backfill cycle %s, %s backfilled, agent queue %d; the counters were reset at %s",
-		d.MeanCycle, d.BackfillMeanCycle, count(d.Backfilled, "job"), d.AgentQueue, when(d.Since))
+		d.MeanCycle, d.BackfillMeanCycle, present.Plural(d.Backfilled, "job"), d.AgentQueue, when(d.Since))
 	const measureAgain = "then run `sdiag --reset` to measure afresh"
 	switch {
 	case d.MeanCycle > slowCycle:

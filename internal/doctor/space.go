@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 )
 
 const gibibyte = 1 << 30
@@ -62,7 +63,7 @@ func diskSpace(e *exam) (results, error) {
 				verdict = fail
 			}
 			found = append(found, verdict("only %s is free in %s, which holds %s", left, dir, stakes[dir]).
-				WithFix("delete files from that file system, or enlarge it; `df %s` names it", quote(dir)))
+				WithFix("delete files from that file system, or enlarge it; `df %s` names it", present.ShellWord(dir)))
 		}
 	}
 	return check.OrElse(found, ok("free: %s", some(figures))), nil

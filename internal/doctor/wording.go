@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"pcluster-accounting/internal/check"
 )
 
@@ -40,14 +38,6 @@ func rollAgain(start, end time.Time) string {
 
 func when(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
-// count is "1 job" or "2 jobs".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // some lists the first few names.
 func some(names []string) string {
 	const most = 8
@@ -61,14 +51,6 @@ func distinct(names []string) []string { return slices.Compact(slices.Sorted(sli
 
 func percent[N int | int64 | uint64](part, whole N) float64 {
 	return 100 * float64(part) / float64(max(whole, 1))
-}
-
-// quote makes text one word of a command that is to be pasted.
-func quote(text string) string {
-	if word, err := syntax.Quote(text, syntax.LangBash); err == nil {
-		return word
-	}
-	return fmt.Sprintf("%q", text)
 }
 
 // oneLine joins the lines in which Slurm's commands complain.

@@ -12,6 +12,7 @@ import (
 
 	"pcluster-accounting/internal/instancetypes"
 	"pcluster-accounting/internal/pcluster"
+	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/yamldoc"
 	"pcluster-accounting/settings"
 )
@@ -40,7 +41,7 @@ type Group struct {
 func ReadClusterFile(path string, s *settings.Settings) (Layout, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return Layout{}, fmt.Errorf("cannot read the cluster file: %w", err)
+		return Layout{}, problem.Cannot("read the cluster file", path, err)
 	}
 	return fromClusterFile(path, data, s)
 }

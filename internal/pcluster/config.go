@@ -84,9 +84,6 @@ func slurmKey(settings *yamldoc.Node, key string) *yamldoc.Node {
 // Subnets returns the ids of the queue's subnets.
 func (q Queue) Subnets() []string { return q.Get("Networking", "SubnetIds").Texts() }
 
-// IsSpot reports whether the queue runs on Spot capacity.
-func (q Queue) IsSpot() bool { return strings.EqualFold(q.Get("CapacityType").Text(), "SPOT") }
-
 // Resources returns the queue's compute resources.
 func (q Queue) Resources() []Resource {
 	var resources []Resource

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/yamldoc"
 	"pcluster-accounting/settings"
 )
@@ -99,10 +100,10 @@ func read(path, fix string) ([]byte, error) {
 		data, err = io.ReadAll(io.LimitReader(file, yamldoc.MaxBytes+1))
 		err = errors.Join(err, file.Close())
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w; %s", path, cause.Err, fix)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", problem.Cannot("read", path, err), fix)
 	}
-	return data, err
+	return data, nil
 }
 
 // readNamed reads a file that the settings name.

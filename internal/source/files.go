@@ -3,10 +3,13 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"time"
 
+	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/sacct"
 	"pcluster-accounting/internal/trust"
 	"pcluster-accounting/internal/usage"
@@ -33,6 +36,9 @@ func (f Files) Read(ctx context.Context, request Request, emit func(*usage.Run))
 			err = reader.Read(path, f.Stdin)
 		} else {
 			err = reader.ReadFile(path)
+		}
+		if _, ok := errors.AsType[*fs.PathError](err); ok {
+			err = problem.Cannot("read", path, err)
 		}
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return evidence, err

@@ -4,12 +4,12 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/problem"
 )
 
 // Store holds files by names such as months/2026-03/manifest.json. It cannot delete, as a head node may not.
@@ -39,7 +39,7 @@ func (f Folder) List(context.Context) ([]string, error) {
 		if cause.Path == "." && errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
-		return nil, fmt.Errorf("cannot list the folder %s: %w", f.Path(cause.Path), cause.Err)
+		return nil, problem.Cannot("list the folder", f.Path(cause.Path), err)
 	}
 	return names, err
 }
@@ -52,7 +52,7 @@ func (f Folder) Read(_ context.Context, name string) ([]byte, error) {
 // Write implements [Store].
 func (f Folder) Write(_ context.Context, name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(f.Path(name)), 0o755); err != nil {
-		return err
+		return problem.Cannot("write", f.Path(name), err)
 	}
 	return atomicfile.Write(f.Path(name), data)
 }

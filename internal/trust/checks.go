@@ -40,7 +40,7 @@ func rejectedRows(e Evidence) check.Result {
 	}
 	const most = 10
 	shown := e.Rejections[:min(len(e.Rejections), most)]
-	message := present.Plural(int64(e.RejectedRows), "row") + " could not be read, and went uncounted:\n" + strings.Join(shown, "\n")
+	message := present.Plural(e.RejectedRows, "row") + " could not be read, and went uncounted:\n" + strings.Join(shown, "\n")
 	if more := e.RejectedRows - len(shown); more > 0 {
 		message += fmt.Sprintf("\nand %d more", more)
 	}
@@ -176,7 +176,7 @@ func (a *Audit) sreport(e Evidence) check.Result {
 		return check.Resultf(check.Warn, "it shows no usage%s: slurmdbd has not rolled these hours up, or the users have no associations", scope).WithFix("run pcacct doctor")
 	default:
 		return check.Resultf(check.Warn, "it differs in %s%s: beyond what is explained, our total is %+d CPU and %+d GPU seconds from its own",
-			present.Plural(int64(c.Differing), "account"), scope, unexplained.CPU, unexplained.GPU).
+			present.Plural(c.Differing, "account"), scope, unexplained.CPU, unexplained.GPU).
 			WithFix("sreport is lower if its rollup is behind or a user has no association, and higher if jobs were purged; run pcacct doctor")
 	}
 }

@@ -39,7 +39,6 @@ type State int
 const (
 	Running     State = 1
 	Completed   State = 3
-	Cancelled   State = 4
 	Failed      State = 5
 	Timeout     State = 6
 	NodeFail    State = 7
