@@ -13,7 +13,7 @@ type Budget struct {
 	GPUHours *float64 `json:"gpu_hours,omitempty"`
 	// Money is the most that jobs may cost at the billing rates, in the billing currency.
 	Money *float64 `json:"money,omitempty"`
-	// Per is month, quarter or year, by the calendar of the billing time zone.
+	// Per is the period: month, quarter or year, by the calendar of the billing time zone.
 	Per string `json:"per"`
 }
 

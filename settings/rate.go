@@ -13,7 +13,7 @@ import (
 type Rate struct {
 	// InstanceType is the EC2 instance type, such as c7i.2xlarge.
 	InstanceType string `json:"instance_type"`
-	// Purchase is on-demand (the default), spot or capacity-block, as the queue's CapacityType says.
+	// Purchase is one of on-demand, spot and capacity-block, as the queue's CapacityType says. The default is on-demand.
 	Purchase string `json:"purchase,omitempty"`
 	// Hourly is what the whole instance costs for an hour, such as 0.357.
 	Hourly Amount `json:"hourly"`

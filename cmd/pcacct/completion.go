@@ -14,6 +14,8 @@ func addCompletions(cmd *cobra.Command) {
 	case cmd.ValidArgsFunction != nil:
 	case strings.Contains(cmd.Use, "CLUSTER"):
 		cmd.ValidArgsFunction = completeCluster
+	case cmd.Flag("sacct") != nil:
+		cmd.ValidArgsFunction = completeMoreFiles
 	default:
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
@@ -31,4 +33,11 @@ func completeCluster(cmd *cobra.Command, args []string, _ string) (names []strin
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeMoreFiles(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if cmd.Flags().Changed("sacct") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"errors"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +20,15 @@ type documentFlags struct {
 func (f *documentFlags) register(cmd *cobra.Command) {
 	f.format.register(cmd, "csv", "html")
 	addOutputFlag(cmd, &f.path)
+	cmd.Flag("output").Usage += "; a name such as usage.html also sets the format"
+}
+
+// prepare settles the format, and refuses to write over one of the inputs.
+func (f *documentFlags) prepare(cmd *cobra.Command, inputs ...string) error {
+	if !cmd.Flags().Changed("format") {
+		_ = f.format.Set(strings.TrimPrefix(filepath.Ext(f.path), ".")) // any other ending leaves it at text
+	}
+	return refuseToOverwrite(f.path, inputs...)
 }
 
 // write writes the document or, as JSON, the data that it was made from.

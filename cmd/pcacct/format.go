@@ -31,7 +31,7 @@ func (f *formatFlag) String() string { return f.chosen }
 func (f *formatFlag) Type() string   { return "format" }
 
 func (f *formatFlag) Set(value string) error {
-	if value == "table" { // the AWS CLI's word for it
+	if value = strings.ToLower(value); value == "table" { // the AWS CLI's word for it
 		value = "text"
 	}
 	if !slices.Contains(f.allowed, value) {

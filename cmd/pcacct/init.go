@@ -11,7 +11,8 @@ func newInitCommand() *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Write the files of a new project",
 		Long: `Writes a commented pcacct.yaml, a cluster.base.yaml with a CPU queue and a GPU queue, a cdk.json,
-a JSON Schema for your editor, and a .gitignore. A file that exists is left as it is.`,
+a JSON Schema for your editor, and a .gitignore. Your files are left as they are;
+only a schema from another version of pcacct is replaced.`,
 		Example:           "  pcacct init my-hpc",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
@@ -20,14 +21,13 @@ a JSON Schema for your editor, and a .gitignore. A file that exists is left as i
 			if len(args) > 0 {
 				dir = args[0]
 			}
-			written, kept, err := project.Init(dir)
-			for _, path := range written {
-				cmd.PrintErrln("Wrote", path)
-			}
-			for _, path := range kept {
-				cmd.PrintErrln("Kept your", path)
-			}
-			if err == nil {
+			verbs := map[project.Outcome]string{project.Written: "Wrote", project.Kept: "Kept your", project.Refreshed: "Refreshed"}
+			isNew := false
+			err := project.Init(dir, func(outcome project.Outcome, path string) {
+				cmd.PrintErrln(verbs[outcome], path)
+				isNew = isNew || outcome == project.Written
+			})
+			if err == nil && isNew {
 				cmd.PrintErrln("Edit them, then run `cdk deploy` and `pcacct render -o cluster.yaml` in that folder.")
 				cmd.PrintErrln("To look first, with no AWS account, run `cdk synth` and `pcacct render --preview`.")
 			}

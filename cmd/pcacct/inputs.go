@@ -33,10 +33,13 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 
 // open reads the settings. Those that have problems are still returned, if they are YAML at all:
 // rendering reports their problems together with the base's.
-func (f *inputFlags) open() (*project.Project, error) {
+func (f *inputFlags) open(cmd *cobra.Command) (*project.Project, error) {
 	p, err := project.Open(f.settings)
 	if p == nil {
 		return nil, err
+	}
+	if f.base == "" && p.IsEmpty() {
+		cmd.PrintErrf("This folder has no %s or %s, so the built-in ones are used. `pcacct init` writes them.\n", project.SettingsFile, project.BaseFile)
 	}
 	if f.version != "" {
 		if _, err := pcluster.ParseVersion(f.version); err != nil {
@@ -52,8 +55,8 @@ func (f *inputFlags) open() (*project.Project, error) {
 }
 
 // load reads everything that the cluster named in args, or the only one, is rendered from.
-func (f *inputFlags) load(args []string, preview bool) (*project.Project, clusterconfig.Input, error) {
-	p, err := f.open()
+func (f *inputFlags) load(cmd *cobra.Command, args []string, preview bool) (*project.Project, clusterconfig.Input, error) {
+	p, err := f.open(cmd)
 	if err != nil {
 		return nil, clusterconfig.Input{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pcluster-accounting/internal/invoice"
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/store"
@@ -32,7 +33,6 @@ spreads the remainder so that the lines add up to it. It exits with 1 if any usa
   pcacct invoice --month 2026-09 --closed s3://BUCKET --bill 18250.40 --pages september
   pcacct invoice --month 2026-09 --account physics --by job --format csv
   pcacct invoice --sacct jobs.psv --cluster-file cluster.yaml`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	f.records.register(cmd)
@@ -52,6 +52,14 @@ func (f *invoiceFlags) run(cmd *cobra.Command) error {
 	if !slices.Contains([]invoice.Detail{"", invoice.ByAccount, invoice.ByUser, invoice.ByJob}, invoice.Detail(f.by)) {
 		return fmt.Errorf("--by is %q; it must be account, user or job", f.by)
 	}
+	inputs := append([]string{f.settings}, f.records.files...)
+	for _, arg := range f.clusterFiles {
+		_, path := splitClusterFile(arg)
+		inputs = append(inputs, path)
+	}
+	if err := f.output.prepare(cmd, inputs...); err != nil {
+		return err
+	}
 	v, err := f.compute(cmd)
 	if err != nil {
 		return err
@@ -67,6 +75,7 @@ func (f *invoiceFlags) run(cmd *cobra.Command) error {
 		if err := v.WritePages(cmd.Context(), store.Folder(f.pages), f.detail(invoice.ByUser)); err != nil {
 			return err
 		}
+		cmd.PrintErrf("Wrote %s into %s.\n", present.Plural(len(v.Parts), "page"), f.pages)
 	}
 	return v.UnpricedError()
 }
@@ -79,6 +88,9 @@ func (f *invoiceFlags) compute(cmd *cobra.Command) (*invoice.Invoice, error) {
 	s, err := project.LoadInstalled(f.settings)
 	if err != nil {
 		return nil, err
+	}
+	if len(s.Billing.Rates) == 0 {
+		cmd.PrintErrf("warning: found no billing.rates; run this beside the %s that has them, or name it with --settings\n", project.SettingsFile)
 	}
 	o := invoice.Options{Settings: s}
 	if cmd.Flags().Changed("bill") {

@@ -43,15 +43,12 @@ func (f *invoiceFlags) nodes(ctx context.Context, from source.Source, period usa
 	}, nil
 }
 
-// readClusterFiles reads each [CLUSTER=]FILE as a layout that has always held.
+// readClusterFiles reads each file as a layout that has always held.
 func readClusterFiles(args []string, s *settings.Settings) (map[string]nodemap.History, error) {
 	named := map[string]nodemap.History{}
 	for _, arg := range args {
-		cluster, path, found := strings.Cut(arg, "=")
-		if _, err := os.Stat(arg); err == nil || !found {
-			cluster, path = "", arg
-		}
-		if cluster = strings.ToLower(cluster); named[cluster] != nil {
+		cluster, path := splitClusterFile(arg)
+		if named[cluster] != nil {
 			return nil, errors.New("--cluster-file is given twice for one cluster; write each as CLUSTER=FILE")
 		}
 		layout, err := nodemap.ReadClusterFile(path, s)
@@ -61,4 +58,13 @@ func readClusterFiles(args []string, s *settings.Settings) (map[string]nodemap.H
 		named[cluster] = nodemap.History{layout}
 	}
 	return named, nil
+}
+
+// splitClusterFile reads [CLUSTER=]FILE, where a file's own name may have an equals sign.
+func splitClusterFile(arg string) (cluster, path string) {
+	cluster, path, found := strings.Cut(arg, "=")
+	if _, err := os.Stat(arg); err == nil || !found {
+		return "", arg
+	}
+	return strings.ToLower(cluster), path
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/project"
 )
 
 func addOutputFlag(cmd *cobra.Command, path *string) {
@@ -26,11 +27,13 @@ func writeOutput(cmd *cobra.Command, path string, data []byte) error {
 	return nil
 }
 
+// refuseToOverwrite protects the files that a command reads, and the project's own.
 func refuseToOverwrite(output string, inputs ...string) error {
 	target, _ := os.Stat(output)
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("%s is one of this command's inputs, and writing would destroy it; name another file after -o", output)
+	own := []string{os.Getenv(project.SettingsVariable), project.SettingsFile, project.BaseFile, project.CDKFile, project.OutputsFile}
+	for _, input := range append(own, inputs...) {
+		if source, err := os.Stat(input); err == nil && source.Mode().IsRegular() && os.SameFile(source, target) {
+			return fmt.Errorf("%s is one of pcacct's inputs, and writing would destroy it; name another file after -o", output)
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ to it, every script, the instance types and their quotas, and the installed pclu
   pcacct preflight gpu-lab --format json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, in, err := inputs.load(args, false)
+			_, in, err := inputs.load(cmd, args, false)
 			if err != nil {
 				return err
 			}

@@ -25,13 +25,23 @@ func (f *recordFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.end, "end", "", "the first `date` or time after the period (default: now, or the files' last job)")
 	flags.StringVar(&f.month, "month", "", "the period as one `month`: 2026-09, this or last")
 	flags.StringVar(&f.timezone, "timezone", "", "the `zone` in which days and months begin, such as Europe/Paris (default: billing.timezone in the settings, or UTC)")
-	flags.StringArrayVar(&f.files, "sacct", nil, "read a saved `file` rather than the cluster: sacct's output, a jobcomp file or slurmctld.log; - is standard input; may be repeated")
+	flags.StringArrayVar(&f.files, "sacct", nil, "read these saved `files` rather than the cluster: sacct's output, a jobcomp file or slurmctld.log; - is standard input")
 	flags.StringVar(&f.columns, "columns", "", "the `names` of the columns of a file that has no header, as given to sacct --format")
 	flags.StringVar(&f.fileTimezone, "sacct-timezone", "UTC", "the `zone` of the machine on which the files were written")
 	flags.StringArrayVar(&f.closed, "closed", nil, "read the closed months in a `folder`, or at s3://BUCKET/PREFIX, rather than the cluster; may be repeated")
+	cmd.Args = f.takeMoreFiles
 	cmd.MarkFlagsMutuallyExclusive("closed", "sacct")
 	cmd.MarkFlagsMutuallyExclusive("month", "start")
 	cmd.MarkFlagsMutuallyExclusive("month", "end")
+}
+
+// takeMoreFiles lets --sacct have all the files that a shell makes of a pattern.
+func (f *recordFlags) takeMoreFiles(cmd *cobra.Command, args []string) error {
+	if len(f.files) == 0 {
+		return cobra.NoArgs(cmd, args)
+	}
+	f.files = append(f.files, args...)
+	return nil
 }
 
 // open returns the source and the period that the flags name. billing is the zone unless a flag names another.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -31,11 +30,11 @@ deployed stack. The base file itself is never changed.`,
 			if preview && inputs.outputs != "" {
 				return errors.New("--preview uses placeholders and not --outputs; give only one of them")
 			}
-			p, in, err := inputs.load(args, preview)
+			p, in, err := inputs.load(cmd, args, preview)
 			if err != nil {
 				return err
 			}
-			if err := refuseToOverwrite(output, in.BaseName, p.File, project.CDKFile, cmp.Or(inputs.outputs, project.OutputsFile)); err != nil {
+			if err := refuseToOverwrite(output, in.BaseName, p.File, inputs.outputs); err != nil {
 				return err
 			}
 			if err := refuseToOverwriteOwnFile(output); err != nil {

@@ -28,9 +28,8 @@ func newReportCommand() *cobra.Command {
 counts once, cut exactly at the period's edges, and every report ends with a verdict on its figures.`,
 		Example: `  pcacct report --month last
   pcacct report --start 2026-01 --end 2026-07 --by account,month --format csv
-  pcacct report --month 2026-09 --format html -o september.html
+  pcacct report --month 2026-09 -o september.html
   pcacct report --sacct jobs.psv.gz --by user --show usage,waits`,
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	f.records.register(cmd)
@@ -44,6 +43,9 @@ counts once, cut exactly at the period's edges, and every report ends with a ver
 }
 
 func (f *reportFlags) run(cmd *cobra.Command) error {
+	if err := f.output.prepare(cmd, append([]string{f.settings}, f.records.files...)...); err != nil {
+		return err
+	}
 	options, err := f.options()
 	if err != nil {
 		return err
@@ -96,7 +98,7 @@ func newRateCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			first, firstErr := report.ParseReading(args[0], time.UTC)
 			second, secondErr := report.ParseReading(args[1], time.UTC)
-			if err := errors.Join(firstErr, secondErr); err != nil {
+			if err := errors.Join(firstErr, secondErr, output.prepare(cmd)); err != nil {
 				return err
 			}
 			rate, err := report.SubmissionRate(first, second)

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"fmt"
-
-	"github.com/spf13/cobra"
-)
+import "github.com/spf13/cobra"
 
 func newRootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false // listed in the order that they are used in
@@ -14,14 +10,14 @@ func newRootCommand() *cobra.Command {
 		Example: `  pcacct init
   cdk deploy
   pcacct render -o cluster.yaml`,
+		Args:          cobra.NoArgs,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		Version:       fullVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("pcacct {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		newInitCommand(),
 		newValidateCommand(),
@@ -39,7 +35,7 @@ func newRootCommand() *cobra.Command {
 	)
 	for _, cmd := range allCommands(root) {
 		addCompletions(cmd)
-		explainArguments(cmd)
+		explainUsage(cmd)
 	}
 	return root
 }
@@ -50,22 +46,4 @@ func allCommands(cmd *cobra.Command) []*cobra.Command {
 		all = append(all, allCommands(child)...)
 	}
 	return all
-}
-
-// explainArguments replaces cobra's "accepts at most 1 arg(s)" with what the command does take.
-func explainArguments(cmd *cobra.Command) {
-	check := cmd.Args
-	if check == nil || cmd.HasSubCommands() { // where a stray word is an unknown command, as cobra says
-		return
-	}
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if check(cmd, args) == nil {
-			return nil
-		}
-		found := "arguments are missing"
-		if len(args) > 0 {
-			found = fmt.Sprintf("cannot use the arguments %q", args)
-		}
-		return fmt.Errorf("%s; the usage is `%s`, and --help has examples", found, cmd.UseLine())
-	}
 }

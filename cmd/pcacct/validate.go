@@ -1,6 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"pcluster-accounting/internal/problem"
@@ -16,13 +20,7 @@ and accounting would then get wrong; pcluster checks the rest of the cluster fil
 		Example: `  pcacct validate
   pcacct validate --base my-cluster.yaml`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := validate(cmd, inputs); err != nil {
-				return err
-			}
-			cmd.PrintErrln("No errors in the settings or the base files.")
-			return nil
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return validate(cmd, inputs) },
 	}
 	inputs.register(cmd)
 	return cmd
@@ -30,7 +28,7 @@ and accounting would then get wrong; pcluster checks the rest of the cluster fil
 
 // validate renders every cluster and keeps only the problems.
 func validate(cmd *cobra.Command, inputs inputFlags) error {
-	p, err := inputs.open()
+	p, err := inputs.open(cmd)
 	if err != nil {
 		return err
 	}
@@ -41,6 +39,7 @@ func validate(cmd *cobra.Command, inputs inputFlags) error {
 	if inputs.outputs != "" {
 		problems.Add(err)
 	}
+	files := []string{cmp.Or(p.File, "the default settings")}
 	for _, cluster := range p.Settings.Clusters {
 		in, err := inputs.input(p, cluster.Name)
 		if err == nil {
@@ -50,6 +49,13 @@ func validate(cmd *cobra.Command, inputs inputFlags) error {
 			return err
 		}
 		problems.Add(err)
+		if base := cmp.Or(in.BaseName, "the starter"); !slices.Contains(files, base) {
+			files = append(files, base)
+		}
 	}
-	return problems.Err()
+	if err := problems.Err(); err != nil {
+		return err
+	}
+	cmd.PrintErrf("No errors in %s.\n", strings.Join(files, " or "))
+	return nil
 }

@@ -8,10 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/present"
-	"pcluster-accounting/internal/trust"
-	"pcluster-accounting/internal/usage"
 	"pcluster-accounting/settings"
 )
 
@@ -24,7 +21,7 @@ func (s *Statement) Document() present.Document {
 		Subtitle: fmt.Sprintf("%s (%s), in %s", s.invoice.Period, s.Timezone, s.Currency),
 		Figures:  s.headline(),
 		Sections: []present.Section{s.table(s.By, s.Rows)},
-		Verdict:  s.judge(),
+		Verdict:  s.verdict.Present(),
 	}
 	d.Sections[0].Note = s.remainderRule()
 	if s.whole.Waived > 0 {
@@ -183,22 +180,6 @@ func (s *Statement) unpricedSection() present.Section {
 		section.Rows = append(section.Rows, []present.Cell{name(u.Account, noAccount), present.Hours(u.CPUSeconds), present.Text(u.Cause)})
 	}
 	return section
-}
-
-// judge adds what is doubtful about the prices to the verdict on the usage.
-func (s *Statement) judge() present.Verdict {
-	prices := check.Report{Checks: slices.Clone(s.verdict.Checks)}
-	if len(s.Unpriced) > 0 {
-		prices.Add("unpriced", check.Resultf(check.Warn, "%s CPU hours have no price", present.Hours(s.Totals.UnpricedCPUSeconds).Text))
-	}
-	for _, reason := range s.Estimates {
-		prices.Add("estimate", check.Resultf(check.Warn, "%s", reason))
-	}
-	level := s.verdict.Level
-	if level == usage.Exact.String() && s.Totals.Basis != "exact" {
-		level = "caution"
-	}
-	return trust.Verdict{Level: level, Checks: prices.Checks}.Present()
 }
 
 func titleIf(shown bool, title string) string {

@@ -2,10 +2,13 @@ package invoice
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"pcluster-accounting/internal/check"
+	"pcluster-accounting/internal/present"
 	"pcluster-accounting/internal/trust"
+	"pcluster-accounting/internal/usage"
 )
 
 // Detail is what the rows of a statement are.
@@ -35,7 +38,7 @@ type Statement struct {
 	Rates     []RateRow  `json:"rates"`
 	Unpriced  []Unpriced `json:"unpriced"`
 	Estimates []string   `json:"estimates"`
-	// Trust is the report's verdict, or for one account as much of it as says nothing of the others.
+	// Trust is the verdict on the usage and the prices, or for one account as much of it as says nothing of the others.
 	Trust any `json:"trust"`
 
 	invoice *Invoice
@@ -94,19 +97,36 @@ type Unpriced struct {
 // Statement shows every account.
 func (v *Invoice) Statement(by Detail) *Statement {
 	s := v.statement(by, v.Line, v.Parts)
-	s.verdict, s.Trust = v.Trust, v.Trust
+	s.verdict = s.judge(v.Trust)
+	s.Trust = s.verdict
 	return s
 }
 
 // StatementFor shows one of the invoice's Parts, and nothing of any other.
 func (v *Invoice) StatementFor(account *Line, by Detail) *Statement {
 	s := v.statement(by, account, []*Line{account})
-	s.Account, s.verdict = &account.Name, discreet(v.Trust)
+	s.Account, s.verdict = &account.Name, s.judge(discreet(v.Trust))
 	s.Trust = struct {
 		Verdict string         `json:"verdict"`
 		Checks  []check.Result `json:"checks"`
 	}{s.verdict.Level, s.verdict.Checks}
 	return s
+}
+
+// judge adds what is doubtful about the prices to the verdict on the usage.
+func (s *Statement) judge(v trust.Verdict) trust.Verdict {
+	prices := check.Report{Checks: slices.Clone(v.Checks)}
+	if len(s.Unpriced) > 0 {
+		prices.Add("unpriced", check.Resultf(check.Warn, "%s CPU hours have no price", present.Hours(s.Totals.UnpricedCPUSeconds).Text))
+	}
+	for _, reason := range s.Estimates {
+		prices.Add("estimate", check.Resultf(check.Warn, "%s", reason))
+	}
+	if v.Level == usage.Exact.String() && s.Totals.Basis != "exact" {
+		v.Level = trust.Caution
+	}
+	v.Checks = prices.Checks
+	return v
 }
 
 // discreet keeps the outcome of each check but not its words, which count everyone's jobs and may quote them.

@@ -61,8 +61,11 @@ func (s Section) writeTable(text *strings.Builder) {
 		rule = append(rule, Text(strings.Repeat("-", n)))
 	}
 	rows := slices.Concat([][]Cell{header, rule}, s.Rows)
+	if s.Total != nil && len(s.Rows) > 0 {
+		rows = append(rows, rule)
+	}
 	if s.Total != nil {
-		rows = append(rows, rule, s.Total)
+		rows = append(rows, s.Total)
 	}
 	for _, row := range rows {
 		fmt.Fprintln(text, s.line(row, widths))

@@ -1,13 +1,16 @@
 package project
 
 import (
+	"bytes"
 	_ "embed"
-	"fmt"
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"pcluster-accounting/clusterconfig"
 	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/problem"
 	"pcluster-accounting/settings"
 )
 
@@ -15,6 +18,9 @@ import (
 
 // SchemaFile is the JSON Schema of the settings, which the starter settings point editors to.
 const SchemaFile = "pcacct.schema.json"
+
+// SchemaComment marks a schema as one that [Init] may replace, so it never changes.
+const SchemaComment = "Generated. pcacct init replaces this file with that of its own version."
 
 var (
 	//go:embed starter/pcacct.yaml
@@ -25,34 +31,63 @@ var (
 	schema []byte
 )
 
-// Init writes those of a new project's files that dir does not have yet.
-func Init(dir string) (written, kept []string, err error) {
+// Outcome is what [Init] did with a file.
+type Outcome int
+
+// The outcomes.
+const (
+	Written Outcome = iota
+	Kept
+	Refreshed
+)
+
+// Init writes those of a project's files that dir does not have yet, and tells of each. The one
+// file that it replaces is a schema that another version of pcacct wrote.
+func Init(dir string, tell func(Outcome, string)) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, nil, fmt.Errorf("cannot create the folder: %w", err)
+		return problem.Cannot("create the folder", dir, err)
 	}
-	cluster := settings.Default().Clusters[0]
+	s := settings.Default()
 	if own, err := LoadSettings(filepath.Join(dir, SettingsFile)); err == nil {
-		cluster = own.Clusters[0] // its version decides the starter's operating system
+		s = own
 	}
-	for _, file := range []struct {
-		name    string
-		content []byte
-	}{
-		{SettingsFile, starterSettings},
-		{BaseFile, clusterconfig.Starter(cluster)},
-		{CDKFile, starterCDK},
-		{SchemaFile, schema},
-		{".gitignore", []byte("/cdk.out/\n")}, // it holds the head node's programs
-	} {
-		path := filepath.Join(dir, file.name)
-		if exists(path) {
-			kept = append(kept, path)
+	for _, file := range starterFiles(s) {
+		path, outcome := filepath.Join(dir, file.name), Written
+		if file.name == SchemaFile && isOtherSchemaOfOurs(path) {
+			outcome = Refreshed
+		} else if exists(path) {
+			tell(Kept, path)
 			continue
 		}
 		if err := atomicfile.Write(path, file.content); err != nil {
-			return written, kept, err
+			return err
 		}
-		written = append(written, path)
+		tell(outcome, path)
 	}
-	return written, kept, nil
+	return nil
+}
+
+type starterFile struct {
+	name    string
+	content []byte
+}
+
+func starterFiles(s *settings.Settings) []starterFile {
+	files := []starterFile{{SettingsFile, starterSettings}}
+	if i := slices.IndexFunc(s.Clusters, func(c settings.Cluster) bool { return c.Base == "" }); i >= 0 {
+		files = append(files, starterFile{BaseFile, clusterconfig.Starter(s.Clusters[i])})
+	}
+	return append(files,
+		starterFile{CDKFile, starterCDK},
+		starterFile{SchemaFile, schema},
+		starterFile{".gitignore", []byte("/cdk.out/\n")}, // it holds the head node's programs
+	)
+}
+
+func isOtherSchemaOfOurs(path string) bool {
+	var found struct {
+		Comment string `json:"$comment"`
+	}
+	text, _ := os.ReadFile(path)
+	return json.Unmarshal(text, &found) == nil && found.Comment == SchemaComment && !bytes.Equal(text, schema)
 }

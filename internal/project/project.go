@@ -68,6 +68,9 @@ func LoadSettings(path string) (*settings.Settings, error) {
 	return p.Settings, nil
 }
 
+// IsEmpty reports whether there is neither a settings file nor a base file, as in the wrong folder.
+func (p *Project) IsEmpty() bool { return p.File == "" && !exists(BaseFile) }
+
 // Base reads a cluster's base file: the one at path, else the one that its settings name, else
 // cluster.base.yaml beside the settings. With none of them, it returns no name and no data.
 func (p *Project) Base(c settings.Cluster, path string) (name string, data []byte, err error) {

@@ -17,11 +17,12 @@ type Verdict struct {
 	Evidence
 }
 
-const caution = "caution"
+// Caution is the level of exact figures of which a check warns.
+const Caution = "caution"
 
 var meanings = map[string]string{
 	usage.Exact.String():    "Nothing was found that would change these figures.",
-	caution:                 "The figures add up, but read the warnings before you rely on them.",
+	Caution:                 "The figures add up, but read the warnings before you rely on them.",
 	usage.Floor.String():    "Some usage is missing, so the true figures are at least these.",
 	usage.Estimate.String(): "The records are incomplete, so the true figures may be higher or lower.",
 }
@@ -48,7 +49,7 @@ func (a *Audit) Verdict(e Evidence) Verdict {
 
 	v := Verdict{Level: e.precision().String(), Checks: found.Checks, Shares: a.shares, Evidence: e}
 	if e.precision() == usage.Exact && found.Count(check.Warn) > 0 {
-		v.Level = caution
+		v.Level = Caution
 	}
 	return v
 }

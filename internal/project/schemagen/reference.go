@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -41,6 +42,9 @@ func section(path string) string {
 	return strings.TrimSuffix(first, "[]")
 }
 
+// statedDefault ends the comment of a field whose zero value stands for its default.
+var statedDefault = regexp.MustCompile(` The default is (\S+|\d+ \w+)\.$`)
+
 func row(to *bytes.Buffer, name string, k key) {
 	value := ""
 	if k.schema.Default != nil {
@@ -49,6 +53,9 @@ func row(to *bytes.Buffer, name string, k key) {
 	// A description starts with the key's own name, which the first column already gives.
 	_, meaning, _ := strings.Cut(strings.TrimPrefix(k.schema.Description, "`"), "`")
 	meaning = strings.TrimPrefix(strings.TrimLeft(meaning, ", "), "is ")
+	if stated := statedDefault.FindStringSubmatch(meaning); stated != nil {
+		value, meaning = "`"+stated[1]+"`", strings.TrimSuffix(meaning, stated[0])
+	}
 	if meaning != "" {
 		meaning = strings.ToUpper(meaning[:1]) + meaning[1:]
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"pcluster-accounting/internal/project"
 	"pcluster-accounting/settings"
 )
 
@@ -22,7 +23,7 @@ func generate() (map[string][]byte, error) {
 		return nil, err
 	}
 	schema := reflector.Reflect(&settings.Settings{})
-	schema.Title = "pcacct.yaml"
+	schema.Title, schema.Comments = project.SettingsFile, project.SchemaComment
 	defaults, err := json.Marshal(settings.Default())
 	if err != nil {
 		return nil, err
