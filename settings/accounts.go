@@ -24,13 +24,6 @@ type Accounts struct {
 	DefaultAccounts map[string]string `json:"default_accounts,omitempty"`
 }
 
-// The accounts and the QOS that every cluster has.
-const (
-	RootAccount  = "root"
-	StockAccount = "pcdefault" // ParallelCluster's, for the slurm user and the default user
-	StockQOS     = "normal"
-)
-
 // Account is a lab, a project or a department. What is unset stays as it is in Slurm.
 type Account struct {
 	// Name is what jobs give to --account. Slurm keeps it in lower case.

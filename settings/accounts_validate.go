@@ -27,7 +27,7 @@ func (a *Accounts) validate(v validator, billing Billing, retention Retention) {
 	for i, account := range a.Tree {
 		accounts.declare(v.in("tree", i), "name", "account", account.Name)
 	}
-	levels[StockQOS] = StockQOS
+	levels[slurmtext.StockQOS] = slurmtext.StockQOS
 	users := names{}
 	for i, account := range a.Tree {
 		v := v.in("tree", i)
@@ -89,7 +89,7 @@ func (n names) refer(v validator, key, kind, name string) bool {
 var groupPattern = regexp.MustCompile(`^[^-:,\s][^:,\x00-\x1f]*$`)
 
 func (a Account) validate(v validator, levels, users names) {
-	if strings.EqualFold(a.Name, RootAccount) {
+	if strings.EqualFold(a.Name, slurmtext.RootAccount) {
 		v.errorf("name", "root is Slurm's own account, above all others; choose another name")
 	}
 	v.description(a.Description)
@@ -122,7 +122,7 @@ func (a Account) validate(v validator, levels, users names) {
 }
 
 func (a *Accounts) validatePlace(v validator, account Account, accounts names) {
-	if account.Parent != "" && !strings.EqualFold(account.Parent, RootAccount) && accounts.refer(v, "parent", "account", account.Parent) {
+	if account.Parent != "" && !strings.EqualFold(account.Parent, slurmtext.RootAccount) && accounts.refer(v, "parent", "account", account.Parent) {
 		path := []string{account.Name}
 		for above := range a.lineage(account.Parent) {
 			if path = append(path, above.Name); above.Name == account.Name {
@@ -130,8 +130,8 @@ func (a *Accounts) validatePlace(v validator, account Account, accounts names) {
 			}
 		}
 	}
-	if account.Budget != nil && slices.ContainsFunc(slices.Collect(a.lineage(StockAccount)), func(above Account) bool { return above.Name == account.Name }) {
-		v.errorf("budget", "this budget would cover %s, and so could lock out the cluster's administrators; give it to an account of its own", StockAccount)
+	if account.Budget != nil && slices.ContainsFunc(slices.Collect(a.lineage(slurmtext.StockAccount)), func(above Account) bool { return above.Name == account.Name }) {
+		v.errorf("budget", "this budget would cover %s, and so could lock out the cluster's administrators; give it to an account of its own", slurmtext.StockAccount)
 	}
 }
 

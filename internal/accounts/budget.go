@@ -123,7 +123,7 @@ func (p *planner) clearCeilings() {
 // finalLineage is an account and those above it, once the plan is done. One that was pruned stays where it was.
 func (p *planner) finalLineage(name string) []string {
 	var lineage []string
-	for p.want.accounts[name] == nil && name != "" && name != settings.RootAccount && !slices.Contains(lineage, name) {
+	for p.want.accounts[name] == nil && name != "" && name != slurmtext.RootAccount && !slices.Contains(lineage, name) {
 		lineage, name = append(lineage, name), cmp.Or(p.live.get(name).parent, p.last.Pruned[name].Parent)
 	}
 	return append(lineage, p.want.lineage(name)...)

@@ -35,13 +35,13 @@ func (m Manager) Export(ctx context.Context) (yaml []byte, warnings []string, er
 func (p *planner) export() settings.Accounts {
 	out := settings.Accounts{Enforce: p.Declared.Enforce, Prune: p.Declared.Prune, DefaultTime: p.Declared.DefaultTime}
 	for _, name := range p.holdable("QOS", sortedKeys(p.live.qos)) {
-		if q := p.exportQOS(name); q != (settings.QOS{Name: settings.StockQOS}) {
+		if q := p.exportQOS(name); q != (settings.QOS{Name: slurmtext.StockQOS}) {
 			out.QOS = append(out.QOS, q)
 		}
 	}
 	exported := map[string]bool{}
 	for _, name := range p.holdable("account", p.live.topDown()) {
-		if parent := p.live.accounts[name].parent; parent != settings.RootAccount && !exported[parent] {
+		if parent := p.live.accounts[name].parent; parent != slurmtext.RootAccount && !exported[parent] {
 			p.warnf("the account %s is left out with its parent", name)
 			continue
 		}
@@ -90,7 +90,7 @@ func (p *planner) exportAccount(name string) settings.Account {
 	live := p.live.accounts[name]
 	a := settings.Account{Name: name, Coordinators: p.holdable("coordinator", p.live.ownCoordinators(name).without(nil))}
 	accountCounts(&a).fill(live.attributes)
-	if live.parent != settings.RootAccount {
+	if live.parent != slurmtext.RootAccount {
 		a.Parent = live.parent
 	}
 	if live.description != name {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/slurm"
+	"pcluster-accounting/internal/slurmtext"
 	"pcluster-accounting/settings"
 )
 
@@ -23,7 +24,7 @@ type liveTree struct {
 }
 
 func newLiveTree(r slurm.Registry) liveTree {
-	live := liveTree{tree: newTree(), foreign: map[string][]string{}, pinned: map[string]bool{settings.StockQOS: true}, isShared: r.IsShared}
+	live := liveTree{tree: newTree(), foreign: map[string][]string{}, pinned: map[string]bool{slurmtext.StockQOS: true}, isShared: r.IsShared}
 	for _, association := range r.Associations {
 		a := live.ensure(association.Account)
 		switch {
@@ -35,7 +36,7 @@ func newLiveTree(r slurm.Registry) liveTree {
 		default:
 			live.confined = append(live.confined, association)
 		}
-		if association.User != "" || association.Account == settings.RootAccount {
+		if association.User != "" || association.Account == slurmtext.RootAccount {
 			live.pin(association.Attributes)
 		}
 	}
@@ -86,7 +87,7 @@ func (t liveTree) interpret(name string) {
 
 // effectiveDefaultQOS returns the QOS that Slurm gives a job which names none.
 func (t liveTree) effectiveDefaultQOS(name string, levels []string) string {
-	for _, above := range append(t.lineage(name), settings.RootAccount) {
+	for _, above := range append(t.lineage(name), slurmtext.RootAccount) {
 		if level := t.get(above).attributes[defaultQOS]; level != "" {
 			return level
 		}
@@ -94,7 +95,7 @@ func (t liveTree) effectiveDefaultQOS(name string, levels []string) string {
 	if len(levels) == 1 {
 		return levels[0]
 	}
-	return settings.StockQOS
+	return slurmtext.StockQOS
 }
 
 func (t liveTree) usageFactor(qos string) float64 {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/slurmtext"
-	"pcluster-accounting/settings"
 )
 
 func (p *planner) planRemovals(ctx context.Context) error {
@@ -46,7 +45,7 @@ func (p *planner) pruneCoordinators() {
 // pruneAccounts goes from the bottom up. Removing an account removes all below it, so those
 // above an account that stays, stay too.
 func (p *planner) pruneAccounts() {
-	needed := map[string]bool{settings.StockAccount: true}
+	needed := map[string]bool{slurmtext.StockAccount: true}
 	for _, name := range slices.Backward(p.live.topDown()) {
 		switch {
 		case p.want.accounts[name] != nil:
@@ -63,7 +62,7 @@ func (p *planner) pruneAccounts() {
 
 func (p *planner) pruneQOS(ctx context.Context) error {
 	names := slices.DeleteFunc(sortedKeys(p.live.qos), func(name string) bool {
-		return p.want.qos[name] != nil || name == settings.StockQOS || !slurmtext.IsName(name)
+		return p.want.qos[name] != nil || name == slurmtext.StockQOS || !slurmtext.IsName(name)
 	})
 	if len(names) == 0 {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/slurm"
-	"pcluster-accounting/settings"
+	"pcluster-accounting/internal/slurmtext"
 )
 
 // tree is a cluster's accounts, as they are or as they should be. Its keys are in lower case.
@@ -52,7 +52,7 @@ func newTree() tree {
 // ensure returns an account, which it adds at the top if there is none.
 func (t tree) ensure(name string) *account {
 	if t.accounts[name] == nil {
-		t.accounts[name] = &account{parent: settings.RootAccount, attributes: slurm.Attributes{}, users: people{}, coordinators: people{}}
+		t.accounts[name] = &account{parent: slurmtext.RootAccount, attributes: slurm.Attributes{}, users: people{}, coordinators: people{}}
 	}
 	return t.accounts[name]
 }
@@ -63,7 +63,7 @@ func (t tree) get(name string) *account { return cmp.Or(t.accounts[name], &accou
 // lineage returns an account and those above it, without root.
 func (t tree) lineage(name string) []string {
 	var names []string
-	for t.accounts[name] != nil && name != settings.RootAccount && !slices.Contains(names, name) {
+	for t.accounts[name] != nil && name != slurmtext.RootAccount && !slices.Contains(names, name) {
 		names, name = append(names, name), t.accounts[name].parent
 	}
 	return names
@@ -89,7 +89,7 @@ func (t tree) topDown() []string { return slices.Concat(t.levels()...) }
 // accountsByUser returns each user's accounts, from the top down.
 func (t tree) accountsByUser() map[string][]string {
 	accounts := map[string][]string{}
-	for _, name := range append(t.topDown(), settings.RootAccount) {
+	for _, name := range append(t.topDown(), slurmtext.RootAccount) {
 		for user := range t.get(name).users {
 			accounts[user] = append(accounts[user], name)
 		}

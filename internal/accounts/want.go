@@ -8,7 +8,6 @@ import (
 
 	"pcluster-accounting/internal/slurm"
 	"pcluster-accounting/internal/slurmtext"
-	"pcluster-accounting/settings"
 )
 
 // declare starts the wanted tree from the settings.
@@ -19,7 +18,7 @@ func (p *planner) declare() {
 	for _, declared := range p.Declared.Tree {
 		name := strings.ToLower(declared.Name)
 		a := p.want.ensure(name)
-		a.parent = strings.ToLower(cmp.Or(declared.Parent, settings.RootAccount))
+		a.parent = strings.ToLower(cmp.Or(declared.Parent, slurmtext.RootAccount))
 		a.description = slurm.StoredText(declared.Description)
 		a.attributes = p.managed(accountAttributes(declared), p.live.foreign[name])
 		a.users.add(declared.Users...)
@@ -27,10 +26,10 @@ func (p *planner) declare() {
 	}
 	// ParallelCluster ignores a failure to register these users, which enforcement would turn into a lockout.
 	if p.Declared.Enforce && p.DefaultUser != "" {
-		if p.want.accounts[settings.StockAccount] == nil {
-			p.want.ensure(settings.StockAccount).parent = cmp.Or(p.live.get(settings.StockAccount).parent, settings.RootAccount)
+		if p.want.accounts[slurmtext.StockAccount] == nil {
+			p.want.ensure(slurmtext.StockAccount).parent = cmp.Or(p.live.get(slurmtext.StockAccount).parent, slurmtext.RootAccount)
 		}
-		p.want.accounts[settings.StockAccount].users.add("slurm", p.DefaultUser)
+		p.want.accounts[slurmtext.StockAccount].users.add("slurm", p.DefaultUser)
 	}
 }
 
@@ -50,8 +49,8 @@ func (p *planner) managed(attributes slurm.Attributes, foreign []string) slurm.A
 
 // isProtected reports whether a user is never taken out of an account.
 func (p *planner) isProtected(account, user string) bool {
-	return account == settings.RootAccount ||
-		account == settings.StockAccount && slices.Contains([]string{"root", "slurm", p.DefaultUser}, user)
+	return account == slurmtext.RootAccount ||
+		account == slurmtext.StockAccount && slices.Contains([]string{"root", "slurm", p.DefaultUser}, user)
 }
 
 // isDeclarable reports whether the settings can name an account and those above it. Pruning
@@ -172,7 +171,7 @@ func (p *planner) chooseDefaults() {
 // ParallelCluster's catch-all and the user has now been given a real account.
 func (p *planner) defaultAccount(user string, wanted, staying []string) string {
 	current := p.live.defaults[user]
-	isCatchAll := current == settings.StockAccount && len(wanted) > 0 && !slices.Contains(wanted, current)
+	isCatchAll := current == slurmtext.StockAccount && len(wanted) > 0 && !slices.Contains(wanted, current)
 	switch {
 	case p.leaving[current].has(user):
 		return cmp.Or(slices.Concat(wanted, staying)...)
@@ -185,7 +184,7 @@ func (p *planner) defaultAccount(user string, wanted, staying []string) string {
 
 // warnOfWaysAround tells of users who can leave their budget behind by naming ParallelCluster's account.
 func (p *planner) warnOfWaysAround() {
-	stock := settings.StockAccount
+	stock := slurmtext.StockAccount
 	users := slices.DeleteFunc(p.live.get(stock).users.without(p.want.get(stock).users), func(user string) bool {
 		return p.isProtected(stock, user) || p.leaving[stock].has(user)
 	})

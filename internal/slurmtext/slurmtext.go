@@ -4,6 +4,13 @@ package slurmtext
 
 import "regexp"
 
+// The accounts and the QOS that every cluster has.
+const (
+	RootAccount  = "root"
+	StockAccount = "pcdefault" // ParallelCluster's, for the slurm user and the default user
+	StockQOS     = "normal"
+)
+
 // NameRule says in words what [IsName] allows.
 const NameRule = "up to 64 letters, digits and _ . @ -, starting with a letter, a digit or _"
 
