@@ -30,7 +30,7 @@ func newCloseCommand() *cobra.Command {
 		Short: "Store each month that has ended in files that outlive the cluster",
 		Long: `Writes each month's runs, with their totals, verdict and instance types, to the archive bucket, where
 report --closed, invoice --closed and Athena read them. A month that is closed stays as it is.
-On a cluster that pcacct rendered, a timer runs this every hour.`,
+On a head node that pcacct set up, a timer runs this every hour.`,
 		Example: `  sudo pcacct close --final
   pcacct close --to /shared/accounting --month 2026-09`,
 		Args: cobra.NoArgs,

@@ -30,7 +30,7 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Check whether a cluster's accounting can be trusted",
 		Long: `Checks the daemons, the records, GPU tracking, archives, logs and the scheduler of any Slurm cluster,
 and says how to fix what it finds. It changes nothing. Run it on the head node; a few checks need root.
-docs/doctor.md explains each check.`,
+The manual's doctor.md explains each check.`,
 		Example: `  sudo pcacct doctor
   pcacct doctor --days 31 --format json`,
 		Args: cobra.NoArgs,
@@ -52,13 +52,13 @@ docs/doctor.md explains each check.`,
 			if err != nil {
 				return err
 			}
-			verdict := printChecks(cmd, format, report)
+			failed := printChecks(cmd, format, report)
 			if publish {
-				if err := publishVerdicts(cmd.Context(), cluster, report.Verdicts()); err != nil {
+				if err := publishCounts(cmd.Context(), cluster, report.Worst()); err != nil {
 					return fmt.Errorf("cannot publish to CloudWatch: %w", err)
 				}
 			}
-			return verdict
+			return failed
 		},
 	}
 	format.register(cmd, "prometheus")
@@ -84,7 +84,7 @@ func readSecret(ctx context.Context, arn string, limit time.Duration) (string, e
 	return aws.SecretString(ctx, arn)
 }
 
-func publishVerdicts(ctx context.Context, cluster string, verdicts check.Report) error {
+func publishCounts(ctx context.Context, cluster string, worst check.Report) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	aws, err := cloud.New(ctx, headnode.Variable("AWS_REGION"))
@@ -92,7 +92,7 @@ func publishVerdicts(ctx context.Context, cluster string, verdicts check.Report)
 		return err
 	}
 	return aws.PutCounts(ctx, cluster, map[string]int{
-		metric.FailedChecks: verdicts.Count(check.Fail),
-		metric.WarnedChecks: verdicts.Count(check.Warn),
+		metric.FailedChecks: worst.Count(check.Fail),
+		metric.WarnedChecks: worst.Count(check.Warn),
 	})
 }

@@ -150,7 +150,8 @@ func projectFor(t *testing.T, cmd *cobra.Command) string {
 		}
 		for name := range strings.SplitSeq(strings.Trim(cmd.Flag(flag).Value.String(), "[]"), ",") {
 			if name != like {
-				must(t, os.Symlink(like, filepath.Join(dir, name)))
+				must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o755))
+				must(t, os.Symlink(filepath.Join(dir, like), filepath.Join(dir, name)))
 			}
 		}
 	}

@@ -9,8 +9,8 @@ func newRootCommand() *cobra.Command {
 		Short: "Slurm accounting for AWS ParallelCluster that is right from the first job",
 		Example: `  pcacct init
   cdk deploy
-  pcacct render -o cluster.yaml`,
-		Args:          cobra.NoArgs,
+  pcacct render -o cluster.yaml
+  pcacct report --sacct jobs.psv -o usage.html`,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		Version:       fullVersion(),
 		SilenceErrors: true,

@@ -17,6 +17,9 @@ import (
 // cobra says "accepts at most 1 arg(s)".
 func explainUsage(cmd *cobra.Command) {
 	check := cmd.Args
+	if check == nil {
+		check = cobra.NoArgs
+	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch err := check(cmd, args); {
 		case err == nil:

@@ -4,13 +4,14 @@ package check
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
-// Status is a check's verdict.
+// Status is how a check came out.
 type Status string
 
-// The verdicts. A check that could not run is Skipped, never OK.
+// The statuses. A check that could not run is Skipped, never OK.
 const (
 	OK      Status = "ok"
 	Warn    Status = "warn"
@@ -67,6 +68,23 @@ func (r Report) Count(status Status) int {
 		}
 	}
 	return n
+}
+
+// bySeverity orders the statuses, so that a check with several results is as bad as its worst.
+var bySeverity = []Status{OK, Skipped, Warn, Fail}
+
+// Worst returns a report with one result for each check: its worst.
+func (r Report) Worst() Report {
+	var worst []Result
+	for _, result := range r.Checks {
+		i := slices.IndexFunc(worst, func(earlier Result) bool { return earlier.ID == result.ID })
+		if i < 0 {
+			worst = append(worst, result)
+		} else if slices.Index(bySeverity, result.Status) > slices.Index(bySeverity, worst[i].Status) {
+			worst[i] = result
+		}
+	}
+	return Report{Checks: worst}
 }
 
 // WriteText writes the report for people: a line for each result, its fix below it, then the totals.

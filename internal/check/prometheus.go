@@ -3,34 +3,16 @@ package check
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 )
-
-// bySeverity orders the verdicts, so that a check with several results is as bad as its worst.
-var bySeverity = []Status{OK, Skipped, Warn, Fail}
-
-// Verdicts returns a report with one result for each check: its worst.
-func (r Report) Verdicts() Report {
-	var worst []Result
-	for _, result := range r.Checks {
-		i := slices.IndexFunc(worst, func(earlier Result) bool { return earlier.ID == result.ID })
-		if i < 0 {
-			worst = append(worst, result)
-		} else if slices.Index(bySeverity, result.Status) > slices.Index(bySeverity, worst[i].Status) {
-			worst[i] = result
-		}
-	}
-	return Report{Checks: worst}
-}
 
 // WritePrometheus writes the report in Prometheus's text format. Every check has a series for
 // every status, so that none comes and goes.
 func (r Report) WritePrometheus(w io.Writer) error {
 	var text strings.Builder
 	text.WriteString("# HELP pcacct_check_status 1 for the status that a check has, and 0 for the others.\n# TYPE pcacct_check_status gauge\n")
-	for _, result := range r.Verdicts().Checks {
+	for _, result := range r.Worst().Checks {
 		for _, status := range bySeverity {
 			value := 0
 			if status == result.Status {

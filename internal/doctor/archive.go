@@ -43,12 +43,12 @@ func purge(e *exam) (results, error) {
 		horizon = fmt.Sprintf("jobs are kept for %s, so sacct may lack those before %s", jobs, jobs.Horizon(e.now).Format(time.DateOnly))
 	}
 	var lost, lines []string
-	verdict := warn
+	judge := warn
 	for _, kind := range recordKinds {
 		if p := config.Purge(kind.purgeKey); !p.Forever() && !p.Archived {
 			lost, lines = append(lost, fmt.Sprint(kind.name, " after ", p)), append(lines, kind.archiveKey+"=yes")
 			if kind == jobRecords {
-				verdict = fail
+				judge = fail
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func purge(e *exam) (results, error) {
 	if cluster, err := e.settings(); err == nil && cluster.Retention.PurgeWithoutArchive {
 		return only(ok("%s; pcacct.yaml asks for no archive", horizon))
 	}
-	return only(verdict("purged with no archive, and so lost for good: %s; %s", some(lost), horizon).WithFix("%s", setInSlurmdbdConf(lines...)))
+	return only(judge("purged with no archive, and so lost for good: %s; %s", some(lost), horizon).WithFix("%s", setInSlurmdbdConf(lines...)))
 }
 
 func archives(slurmdbd slurm.Config) bool {

@@ -98,11 +98,11 @@ func agentQueues(e *exam) (results, error) {
 	if recordsStuck(last) {
 		config, _ := e.controller()
 		limit, _ := strconv.Atoi(config.Get("MaxDBDMsgs"))
-		verdict := warn
+		judge := warn
 		if limit > 0 && last.DatabaseQueue >= limit/2 {
-			verdict = fail
+			judge = fail
 		}
-		found = append(found, verdict("the records that wait for slurmdbd are not getting fewer: %d, and seconds later %d; at %d, slurmctld drops them",
+		found = append(found, judge("the records that wait for slurmdbd are not getting fewer: %d, and seconds later %d; at %d, slurmctld drops them",
 			first.DatabaseQueue, last.DatabaseQueue, limit).
 			WithFix("get slurmdbd and its database to answer; until the queue is empty, keep slurmctld's StateSaveLocation as it is"))
 	}

@@ -58,11 +58,11 @@ func diskSpace(e *exam) (results, error) {
 		}
 		figures = append(figures, fmt.Sprint(left, " in ", dir))
 		if left.isBelow(10, 10*gibibyte) {
-			verdict := warn
+			judge := warn
 			if left.isBelow(3, gibibyte) {
-				verdict = fail
+				judge = fail
 			}
-			found = append(found, verdict("only %s is free in %s, which holds %s", left, dir, stakes[dir]).
+			found = append(found, judge("only %s is free in %s, which holds %s", left, dir, stakes[dir]).
 				WithFix("delete files from that file system, or enlarge it; `df %s` names it", present.ShellWord(dir)))
 		}
 	}

@@ -38,7 +38,7 @@ func examOf(t *testing.T, answers map[string]string) *exam {
 	return newExam(t.Context(), Doctor{Days: 1})
 }
 
-func TestVerdictsThatALabCannotBringAbout(t *testing.T) {
+func TestFindingsThatALabCannotBringAbout(t *testing.T) {
 	const (
 		sinfo, sreport, sdiag = "sinfo ", "sreport ", "sdiag "
 		queue                 = "Data since (1)\nAgent queue size: 0\nDBD Agent queue size: %d\nBackfilling stats\nTotal backfilled jobs (since last stats cycle start): 0\n"

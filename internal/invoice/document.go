@@ -18,7 +18,7 @@ const noAccount = "(no account)"
 func (s *Statement) Document() present.Document {
 	d := present.Document{
 		Title:    "Invoice",
-		Subtitle: fmt.Sprintf("%s (%s), in %s", s.invoice.Period, s.Timezone, s.Currency),
+		Subtitle: fmt.Sprintf("Days begin in %s. Sums are in %s.", s.Timezone, s.Currency),
 		Figures:  s.headline(),
 		Sections: []present.Section{s.table(s.By, s.Rows)},
 		Verdict:  s.verdict.Present(),
@@ -30,6 +30,7 @@ func (s *Statement) Document() present.Document {
 	if s.Account != nil {
 		d.Title += " for " + cmp.Or(*s.Account, noAccount)
 	}
+	d.Title += ", " + s.invoice.Period.String()
 	if s.Account != nil && s.By == ByJob {
 		d.Sections = append(d.Sections, s.table(ByUser, s.invoice.rows(ByUser, []*Line{s.whole})))
 	}

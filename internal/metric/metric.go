@@ -7,7 +7,7 @@ const (
 	Dimension = "Cluster"
 )
 
-// The metrics, each a count of the checks with that verdict in one run of pcacct doctor.
+// The metrics, each a count of the checks with that status in one run of pcacct doctor.
 const (
 	FailedChecks = "FailedChecks"
 	WarnedChecks = "WarnedChecks"

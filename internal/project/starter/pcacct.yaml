@@ -22,6 +22,10 @@ database:
 # alarms:
 #   email: hpc-admins@example.org     # told when accounting needs attention
 
+# billing:                            # for pcacct invoice; take the rates from your bill
+#   rates:
+#     - {instance_type: c6i.2xlarge, hourly: 0.34}
+
 clusters:
   - name: hpc
     pcluster_version: 3.16.1

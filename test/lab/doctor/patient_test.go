@@ -69,7 +69,7 @@ func (p patient) examine(args ...string) check.Report {
 // with lists the checks that have one of the statuses, as in "fail purge, warn log-level".
 func with(report check.Report, statuses ...check.Status) string {
 	var found []string
-	for _, result := range report.Verdicts().Checks {
+	for _, result := range report.Worst().Checks {
 		if slices.Contains(statuses, result.Status) {
 			found = append(found, fmt.Sprint(result.Status, " ", result.ID))
 		}
@@ -113,8 +113,8 @@ type finding struct {
 }
 
 func (p patient) result(report check.Report, id string) finding {
-	verdicts := report.Verdicts().Checks
-	return finding{verdicts[slices.IndexFunc(verdicts, func(r check.Result) bool { return r.ID == id })], p}
+	worst := report.Worst().Checks
+	return finding{worst[slices.IndexFunc(worst, func(r check.Result) bool { return r.ID == id })], p}
 }
 
 func (f finding) says(parts ...string) finding {
