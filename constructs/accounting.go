@@ -13,8 +13,8 @@ import (
 // AccountingProps configures [NewAccounting].
 type AccountingProps struct {
 	Settings *settings.Settings
-	// NodeBinaries holds the pcacct program for Linux, under "amd64" and "arm64". See [ReadNodeBinaries].
-	NodeBinaries map[string][]byte
+	// NodeBinaries is the folder that holds pcacct-linux-amd64 and pcacct-linux-arm64.
+	NodeBinaries string
 	// Network is your own VPC and subnets. Unset, the settings decide.
 	Network *Network
 }

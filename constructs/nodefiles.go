@@ -3,8 +3,6 @@ package constructs
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -22,8 +20,8 @@ import (
 // NodeFilesProps configures [NewNodeFiles].
 type NodeFilesProps struct {
 	Settings *settings.Settings
-	// NodeBinaries holds the pcacct program for Linux, under "amd64" and "arm64". See [ReadNodeBinaries].
-	NodeBinaries map[string][]byte
+	// NodeBinaries is the folder that holds pcacct-linux-amd64 and pcacct-linux-arm64.
+	NodeBinaries string
 }
 
 // NodeFiles is what nodes read from S3, where head nodes archive, and the policies that allow both.
@@ -34,19 +32,6 @@ type NodeFiles struct {
 	Release string
 	// HeadNodePolicies and ComputeNodePolicies are keyed by cluster name.
 	HeadNodePolicies, ComputeNodePolicies map[string]awsiam.ManagedPolicy
-}
-
-// ReadNodeBinaries reads pcacct-linux-amd64 and pcacct-linux-arm64 from a folder.
-func ReadNodeBinaries(dir string) (map[string][]byte, error) {
-	binaries := map[string][]byte{}
-	for _, arch := range []string{"amd64", "arm64"} {
-		binary, err := os.ReadFile(filepath.Join(dir, "pcacct-linux-"+arch))
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the head node's program: %w; build it with make node-binaries", err)
-		}
-		binaries[arch] = binary
-	}
-	return binaries, nil
 }
 
 // NewNodeFiles creates the two buckets, uploads the release, and makes each cluster's policies.
@@ -112,11 +97,11 @@ func (f *NodeFiles) upload(scope cdk.Construct, s *settings.Settings, current *r
 			mutable[key] = content
 		}
 	}
-	releaseFiles, err := stage(scope, current.Hash, immutable)
+	releaseFiles, err := stage(scope, current.Hash, immutable, current.Binaries)
 	if err != nil {
 		return err
 	}
-	pointers, err := stage(scope, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", mutable))), mutable)
+	pointers, err := stage(scope, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", mutable))), mutable, nil)
 	if err != nil {
 		return err
 	}

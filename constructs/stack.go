@@ -11,8 +11,8 @@ import (
 // StackProps configures [NewStack].
 type StackProps struct {
 	Settings *settings.Settings
-	// NodeBinaries holds the pcacct program for Linux, under "amd64" and "arm64". See [ReadNodeBinaries].
-	NodeBinaries map[string][]byte
+	// NodeBinaries is the folder that holds pcacct-linux-amd64 and pcacct-linux-arm64.
+	NodeBinaries string
 }
 
 // Stack is a stack that holds an [Accounting] and nothing else.

@@ -30,10 +30,6 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	binaries, err := constructs.ReadNodeBinaries(os.Getenv("PCACCT_NODE_BINARIES"))
-	if err != nil {
-		return err
-	}
 
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
@@ -43,7 +39,7 @@ func run() error {
 
 	_, err = constructs.NewAccounting(stack, "Accounting", constructs.AccountingProps{
 		Settings:     s,
-		NodeBinaries: binaries,
+		NodeBinaries: os.Getenv("PCACCT_NODE_BINARIES"),
 		Network:      &constructs.Network{Vpc: vpc, HeadNodeSubnet: private[0], ComputeSubnets: private[:1], DatabaseSubnets: private},
 	})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -14,6 +15,7 @@ import (
 
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/internal/release"
 )
 
 // Context holds the feature flags. They are set here so that a cdk.json needs none.
@@ -41,11 +43,13 @@ func Run(args ...string) error {
 		return fmt.Errorf("a stack in China must name its region: add \"region: %s\" to pcacct.yaml", region)
 	}
 	program, _ := exec.LookPath(os.Args[0]) // when it is unknown, the program counts as not installed
-	binaries, err := constructs.ReadNodeBinaries(nodeBinariesDir(program))
-	if err != nil {
-		return fmt.Errorf("%w. An installed pcacct-stack needs the folder libexec/pcacct beside its bin: link to the program rather than copy it", err)
+	binaries := nodeBinariesDir(program)
+	if !holdsNodeBinaries(binaries) {
+		return fmt.Errorf("the head node's programs are not in %s. In a checkout, run make node-binaries. "+
+			"An installed pcacct-stack needs the folder libexec/pcacct beside its bin: link to the program rather than copy it", binaries)
 	}
 
+	debug.SetGCPercent(-1) // the program is short, and has little to collect
 	defer jsii.Close()
 	context := Context()
 	app := awscdk.NewApp(&awscdk.AppProps{
@@ -80,11 +84,15 @@ func nodeBinariesDir(program string) string {
 	target, _ := filepath.EvalSymlinks(program)
 	for _, path := range []string{target, program} {
 		for _, beside := range []string{"../libexec/pcacct", "node"} {
-			dir := filepath.Join(filepath.Dir(path), beside)
-			if _, err := os.Stat(filepath.Join(dir, "pcacct-linux-amd64")); err == nil && path != "" {
+			if dir := filepath.Join(filepath.Dir(path), beside); path != "" && holdsNodeBinaries(dir) {
 				return dir
 			}
 		}
 	}
 	return filepath.Join("bin", "node")
+}
+
+func holdsNodeBinaries(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, release.BinaryName("amd64")))
+	return err == nil
 }

@@ -14,7 +14,7 @@ func TestRunExplainsWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ name, settings, region, want string }{
 		{"a bad setting", "database:\n  backup_days: 99\n", "us-east-1", "pcacct.yaml:2:"},
 		{"China without a region", "", "cn-north-1", "region: cn-north-1"},
-		{"no node programs", "region: cn-north-1\n", "cn-north-1", filepath.Join("bin", "node", "pcacct-linux-amd64")},
+		{"no node programs", "region: cn-north-1\n", "cn-north-1", "not in " + filepath.Join("bin", "node")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())

@@ -5,6 +5,6 @@ func HeadNodeKeys(cluster, hash, goarch string) []string {
 	folder := ReleasesPrefix + hash + "/"
 	return []string{
 		EntryKey, StackKey, ClusterPrefix(cluster) + pointerName,
-		folder + checksumsName, folder + bundleName, folder + "pcacct-linux-" + goarch,
+		folder + checksumsName, folder + bundleName, folder + BinaryName(goarch),
 	}
 }

@@ -3,9 +3,11 @@ package release
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"pcluster-accounting/scripts"
@@ -25,20 +27,34 @@ type Release struct {
 	// Hash names the release. It is the start of the SHA-256 of the release's checksum file,
 	// so a node that knows the hash can verify every file.
 	Hash string
-	// Files is the content of each key to deploy.
+	// Files is the content of each key to deploy, but for the binaries.
 	Files map[string][]byte
+	// Binaries is the path of each key's binary. They are large, so they stay on disk.
+	Binaries map[string]string
 }
 
-// New assembles the release for valid settings. binaries holds pcacct for Linux, by GOARCH.
-func New(s *settings.Settings, binaries map[string][]byte) (*Release, error) {
-	immutable, err := immutableFiles(s, binaries)
+// New assembles the release for valid settings, with the folder that holds pcacct for Linux.
+func New(s *settings.Settings, binariesDir string) (*Release, error) {
+	bundle, err := headNodeBundle(s)
 	if err != nil {
 		return nil, err
 	}
-	immutable[checksumsName] = checksums(immutable)
-	r := &Release{Hash: sha256Hex(immutable[checksumsName])[:hashLength], Files: map[string][]byte{}}
-	for name, content := range immutable {
-		r.Files[ReleasesPrefix+r.Hash+"/"+name] = content
+	sums := map[string]string{bundleName: sha256Hex(bundle)}
+	for _, name := range binaryNames {
+		if sums[name], err = binarySum(filepath.Join(binariesDir, name)); err != nil {
+			return nil, fmt.Errorf("cannot read the head node's program: %w; build it with make node-binaries", err)
+		}
+	}
+	checksums := listChecksums(sums)
+	hash := sha256Hex(checksums)[:hashLength]
+	folder := ReleasesPrefix + hash + "/"
+	r := &Release{
+		Hash:     hash,
+		Files:    map[string][]byte{folder + bundleName: bundle, folder + checksumsName: checksums},
+		Binaries: map[string]string{},
+	}
+	for _, name := range binaryNames {
+		r.Binaries[folder+name] = filepath.Join(binariesDir, name)
 	}
 	if r.Files[EntryKey], err = scripts.Files.ReadFile("entry.sh"); err != nil {
 		return nil, err
@@ -52,29 +68,30 @@ func New(s *settings.Settings, binaries map[string][]byte) (*Release, error) {
 	return r, nil
 }
 
-func immutableFiles(s *settings.Settings, binaries map[string][]byte) (map[string][]byte, error) {
-	if len(binaries) == 0 {
-		return nil, errors.New("there is no pcacct binary for head nodes: build one with make")
-	}
-	bundle, err := headNodeBundle(s)
+var binaryNames = []string{BinaryName("amd64"), BinaryName("arm64")}
+
+// BinaryName is the file that holds pcacct for Linux on that GOARCH.
+func BinaryName(goarch string) string { return "pcacct-linux-" + goarch }
+
+func binarySum(path string) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	files := map[string][]byte{bundleName: bundle}
-	for arch, binary := range binaries {
-		if len(binary) == 0 {
-			return nil, fmt.Errorf("the %s pcacct binary for head nodes is empty: build it again with make", arch)
-		}
-		files["pcacct-linux-"+arch] = binary
+	defer file.Close()
+	sum := sha256.New()
+	size, err := io.Copy(sum, file)
+	if err == nil && size == 0 {
+		err = fmt.Errorf("%s is empty", path)
 	}
-	return files, nil
+	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-// checksums lists the files as sha256sum does.
-func checksums(files map[string][]byte) []byte {
+// listChecksums lists the files as sha256sum does.
+func listChecksums(sums map[string]string) []byte {
 	var list []byte
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		list = fmt.Appendf(list, "%s  %s\n", sha256Hex(files[name]), name)
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		list = fmt.Appendf(list, "%s  %s\n", sums[name], name)
 	}
 	return list
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,11 +23,20 @@ import (
 	"pcluster-accounting/settings"
 )
 
-func standIns() map[string][]byte {
-	return map[string][]byte{"amd64": []byte("for amd64"), "arm64": []byte("for arm64")}
+func standIns(t *testing.T) string { return binariesOf(t, "for amd64", "for arm64") }
+
+func binariesOf(t *testing.T, amd64, arm64 string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for goarch, content := range map[string]string{"amd64": amd64, "arm64": arm64} {
+		if err := os.WriteFile(filepath.Join(dir, release.BinaryName(goarch)), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
 }
 
-func build(t *testing.T, s *settings.Settings, binaries map[string][]byte) *release.Release {
+func build(t *testing.T, s *settings.Settings, binaries string) *release.Release {
 	t.Helper()
 	r, err := release.New(s, binaries)
 	if err != nil {
@@ -36,7 +47,7 @@ func build(t *testing.T, s *settings.Settings, binaries map[string][]byte) *rele
 
 func bundled(t *testing.T, s *settings.Settings, name string) string {
 	t.Helper()
-	r := build(t, s, standIns())
+	r := build(t, s, standIns(t))
 	files := tar.NewReader(bytes.NewReader(r.Files["releases/"+r.Hash+"/head-node.tar"]))
 	for {
 		header, err := files.Next()
@@ -78,13 +89,13 @@ func variables(t *testing.T, text string) map[string]string {
 func TestKeys(t *testing.T) {
 	s := settings.Default()
 	s.Clusters = append(s.Clusters, settings.DefaultCluster("gpu-lab"))
-	r := build(t, s, standIns())
+	r := build(t, s, standIns(t))
 	folder := "releases/" + r.Hash + "/"
 	want := []string{
 		"clusters/gpu-lab/compute-node.sh", "clusters/gpu-lab/current", "clusters/hpc/compute-node.sh", "clusters/hpc/current",
 		"entry.sh", folder + "SHA256SUMS", folder + "head-node.tar", folder + "pcacct-linux-amd64", folder + "pcacct-linux-arm64",
 	}
-	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(r.Files))); diff != "" {
+	if diff := cmp.Diff(want, slices.Concat(slices.Sorted(maps.Keys(r.Files)), slices.Sorted(maps.Keys(r.Binaries)))); diff != "" {
 		t.Error(diff)
 	}
 	if got := string(r.Files["clusters/gpu-lab/current"]); got != r.Hash+"\n" {
@@ -96,24 +107,22 @@ func TestKeys(t *testing.T) {
 }
 
 func TestHashFollowsContent(t *testing.T) {
-	hash := build(t, settings.Default(), standIns()).Hash
-	if again := build(t, settings.Default(), standIns()).Hash; again != hash {
+	hash := build(t, settings.Default(), standIns(t)).Hash
+	if again := build(t, settings.Default(), standIns(t)).Hash; again != hash {
 		t.Errorf("the same input gave %s and then %s", hash, again)
 	}
 	shorter := settings.Default()
 	shorter.Clusters[0].Retention.Steps = "3months"
-	if build(t, shorter, standIns()).Hash == hash {
+	if build(t, shorter, standIns(t)).Hash == hash {
 		t.Error("a changed setting kept the hash")
 	}
-	rebuilt := standIns()
-	rebuilt["arm64"] = []byte("newer")
-	if build(t, settings.Default(), rebuilt).Hash == hash {
+	if build(t, settings.Default(), binariesOf(t, "for amd64", "newer")).Hash == hash {
 		t.Error("a changed binary kept the hash")
 	}
 }
 
 func TestRefusesMissingBinaries(t *testing.T) {
-	for _, binaries := range []map[string][]byte{nil, {"amd64": nil}} {
+	for _, binaries := range []string{t.TempDir(), binariesOf(t, "for amd64", "")} {
 		if _, err := release.New(settings.Default(), binaries); err == nil || !strings.Contains(err.Error(), "with make") {
 			t.Errorf("New(%v) gave %v, want advice to build", binaries, err)
 		}
@@ -123,7 +132,7 @@ func TestRefusesMissingBinaries(t *testing.T) {
 func TestRefusesAnUnreadCABundle(t *testing.T) {
 	s := settings.Default()
 	s.Database.CABundle = "rds.pem"
-	if _, err := release.New(s, standIns()); err == nil || !strings.Contains(err.Error(), "rds.pem") {
+	if _, err := release.New(s, standIns(t)); err == nil || !strings.Contains(err.Error(), "rds.pem") {
 		t.Errorf("got %v, want an error that names the file", err)
 	}
 }

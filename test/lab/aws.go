@@ -3,6 +3,8 @@
 package lab
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -31,10 +33,17 @@ func (l *Lab) Deploy(settingsFile string) {
 	s, err := settings.Parse("pcacct.yaml", []byte(settingsFile))
 	l.check(err)
 	l.settings = s
-	binaries := map[string][]byte{"amd64": []byte("pcacct for amd64"), "arm64": []byte("pcacct for arm64")}
+	binaries, dir := map[string][]byte{"amd64": []byte("pcacct for amd64"), "arm64": []byte("pcacct for arm64")}, l.t.TempDir()
 	binaries[runtime.GOARCH] = binary(l.t)
-	r, err := release.New(s, binaries)
+	for goarch, content := range binaries {
+		l.check(os.WriteFile(filepath.Join(dir, release.BinaryName(goarch)), content, 0o600))
+	}
+	r, err := release.New(s, dir)
 	l.check(err)
+	for key, path := range r.Binaries {
+		r.Files[key], err = os.ReadFile(path)
+		l.check(err)
+	}
 	key, content := release.StackFile(release.StackValues{ArchiveBucket: ArchiveBucket})
 	r.Files[key] = []byte(content)
 	root := l.As("root")

@@ -31,10 +31,8 @@ func runOwnApp(t *testing.T) *template {
 	t.Helper()
 	if synthesized[ownApp] == nil {
 		dir := t.TempDir()
-		for arch, binary := range standInBinaries {
-			if err := os.WriteFile(filepath.Join(dir, "pcacct-linux-"+arch), binary, 0o600); err != nil {
-				t.Fatal(err)
-			}
+		if err := os.CopyFS(dir, os.DirFS(standInBinaries)); err != nil {
+			t.Fatal(err)
 		}
 		cmd := exec.CommandContext(t.Context(), "go", "run", ".")
 		cmd.Dir = filepath.Join(examples, ownApp)
@@ -78,9 +76,8 @@ func TestConstructorsReturnErrors(t *testing.T) {
 		{failure(constructs.NewDatabase(stack, "D", constructs.DatabaseProps{Settings: good})), "DatabaseSubnets"},
 		{failure(constructs.NewDatabase(stack, "E", constructs.DatabaseProps{Settings: bad, Network: network})), "compute_zones"},
 		{failure(constructs.NewDatabase(stack, "H", constructs.DatabaseProps{Settings: example(t, "external-slurmdbd"), Network: network})), "external slurmdbd"},
-		{failure(constructs.NewNodeFiles(stack, "F", constructs.NodeFilesProps{Settings: good})), "no pcacct binary"},
+		{failure(constructs.NewNodeFiles(stack, "F", constructs.NodeFilesProps{Settings: good})), "make node-binaries"},
 		{failure(constructs.NewAccounting(stack, "G", constructs.AccountingProps{Settings: good, Network: &constructs.Network{}})), "HeadNodeSubnet"},
-		{failure(constructs.ReadNodeBinaries(t.TempDir())), "make node-binaries"},
 	} {
 		if c.err == nil || !strings.Contains(c.err.Error(), c.want) {
 			t.Errorf("got error %v, want one that mentions %q", c.err, c.want)

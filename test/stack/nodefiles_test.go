@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/jsii-runtime-go"
 
+	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/outputs"
 	"pcluster-accounting/internal/release"
 	"pcluster-accounting/settings"
@@ -105,6 +106,9 @@ func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	for key, path := range want.Binaries {
+		want.Files[key] = readFile(t, path)
+	}
 	equal(t, "release", tpl.output(outputs.Release), want.Hash)
 	equal(t, "files, with the stack's own", len(first)+len(second), len(want.Files)+1)
 	for key, content := range want.Files {
@@ -135,6 +139,30 @@ func TestASecondSynthesisUploadsWhatChanged(t *testing.T) {
 	copies, err := filepath.Glob(filepath.Join(outdir, "*", "releases", "*"))
 	if err != nil || len(copies) != 2 {
 		t.Errorf("want each of two releases staged once, got %v, %v", copies, err)
+	}
+}
+
+// A staged binary is a hard link, so copying a new version over the installed one changes it too.
+func TestGoingBackToOlderBinariesUploadsThem(t *testing.T) {
+	outdir, installed := t.TempDir(), t.TempDir()
+	for _, version := range []string{"old", "new", "old"} {
+		for _, goarch := range []string{"amd64", "arm64"} {
+			if err := os.WriteFile(filepath.Join(installed, release.BinaryName(goarch)), []byte(version), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		app := awscdk.NewApp(&awscdk.AppProps{Outdir: &outdir, BuiltinCloudFormationValidation: jsii.Bool(false)})
+		stack, err := constructs.NewStack(app, constructs.StackProps{Settings: settings.Default(), NodeBinaries: installed})
+		if err != nil {
+			t.Fatal(err)
+		}
+		files := uploadedFiles(t, outdir, templateOf(t, app, stack.Stack).get(t, "NodeFilesReleaseCustomResource"))
+		equal(t, "the binary", files[release.ReleasesPrefix+stack.NodeFiles.Release+"/"+release.BinaryName("arm64")], version)
+		if version == "new" { // as a later installation that replaces the files does
+			if err := os.Remove(filepath.Join(installed, release.BinaryName("arm64"))); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
 }
 

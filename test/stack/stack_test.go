@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var standInBinaries = map[string][]byte{"amd64": []byte("stand-in for amd64"), "arm64": []byte("stand-in for arm64")}
+const standInBinaries = "testdata/binaries"
 
 func threeZones() *settings.Settings {
 	s := settings.Default()
