@@ -66,4 +66,6 @@ HeadNode:
       - Policy: arn:aws:iam::000000000000:policy/parallelcluster-preview-hpc-head
       - Policy: arn:aws:iam::aws:policy/AmazonSSMManagedInstanceCore
 
-# warning: the head node's type follows MaxCount here, but an update cannot change it; pin it with InstanceType: m6i.large under HeadNode
+# cluster.base.yaml:1:1: warning: the head node's type follows MaxCount here, but an update cannot change it; pin it with InstanceType: m6i.large under HeadNode
+#     Image:
+#     ^

@@ -6,6 +6,10 @@ import (
 	"pcluster-accounting/internal/project"
 )
 
+const afterInit = "\nIn that folder, `cdk synth` and `pcacct render --preview` show the result, with no AWS account.\n" +
+	"Choose network.zones in pcacct.yaml before you deploy, as the first two cannot change afterwards.\n" +
+	"Then run `cdk deploy` and `pcacct render -o cluster.yaml`.\n"
+
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIR]",
@@ -28,8 +32,7 @@ only a schema from another version of pcacct is replaced.`,
 				isNew = isNew || outcome == project.Written
 			})
 			if err == nil && isNew {
-				cmd.PrintErrln("Edit them, then run `cdk deploy` and `pcacct render -o cluster.yaml` in that folder.")
-				cmd.PrintErrln("To look first, with no AWS account, run `cdk synth` and `pcacct render --preview`.")
+				cmd.PrintErr(afterInit)
 			}
 			return err
 		},

@@ -49,13 +49,13 @@ func validate(cmd *cobra.Command, inputs inputFlags) error {
 			return err
 		}
 		problems.Add(err)
-		if base := cmp.Or(in.BaseName, "the starter"); !slices.Contains(files, base) {
+		if base := cmp.Or(in.BaseName, "the starter"); !slices.Contains(files[1:], base) {
 			files = append(files, base)
 		}
 	}
 	if err := problems.Err(); err != nil {
 		return err
 	}
-	cmd.PrintErrf("No errors in %s.\n", strings.Join(files, " or "))
+	cmd.PrintErrf("No errors in %s or %s.\n", strings.Join(files[:len(files)-1], ", "), files[len(files)-1])
 	return nil
 }

@@ -6,6 +6,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -125,11 +126,11 @@ func (n *Node) Locate(path string) problem.Position {
 	}
 	step, rest, _ := strings.Cut(path, ".")
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.Items()) {
-		return n.Children[i].Locate(rest)
+		return cmp.Or(n.Children[i].Locate(rest), n.Position())
 	}
 	for _, child := range n.Children { // by prefix, since a key such as c6i.large holds a dot
 		if rest, ok := strings.CutPrefix(path+".", child.Key+"."); ok && child.Key != "" {
-			return child.Locate(strings.TrimSuffix(rest, "."))
+			return cmp.Or(child.Locate(strings.TrimSuffix(rest, ".")), n.Position()) // a node that was added has none
 		}
 	}
 	return n.Position()
