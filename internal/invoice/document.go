@@ -118,7 +118,7 @@ func cells(rows []Row, columns []column) iter.Seq[[]present.Cell] {
 
 func (s *Statement) nameColumns(by Detail) []column {
 	job := func(title, key string, text func(JobRow) string) column {
-		return column{present.Column{Title: title, Key: key}, func(r Row) present.Cell {
+		return column{present.Column{Title: title, Key: key, Numeric: title == "Start"}, func(r Row) present.Cell {
 			if r.JobRow == nil {
 				return present.Absent("-")
 			}

@@ -45,7 +45,7 @@ type Section struct {
 type Column struct {
 	// Title heads the column for people, and Key in CSV. A column without one of them is left out there.
 	Title, Key string
-	// Numeric columns are aligned to the right.
+	// Numeric columns are aligned to the right, and never wrapped.
 	Numeric bool
 	// Bar draws each cell's Value beside it on the HTML page.
 	Bar bool

@@ -26,7 +26,7 @@ import (
 var probe []byte
 
 var awkwardNames = []string{
-	`<script>document.body.remove()</script>`, `"><img src=x onerror=alert(1)>`, `</td></table><h3>&amp;`, "物理学 Zoë", strings.Repeat("long", 40),
+	`<script>document.body.remove()</script>`, `"><img src=x onerror=alert(1)>`, `</td></table><h3>&amp;`, "物理学 Zoë", "bioinformatics", strings.Repeat("long", 40),
 }
 
 const accounts = 60
@@ -74,10 +74,10 @@ func chromium(t *testing.T, dir string, args ...string) string {
 }
 
 type view struct {
-	Elements, Names                            []string
-	Requests, ScrollingTables, CollidingLabels int
-	Overflows                                  bool
-	Bars, Columns                              []float64
+	Elements, Names                                         []string
+	Requests, ScrollingTables, CollidingLabels, BrokenWords int
+	Overflows                                               bool
+	Bars, Columns                                           []float64
 }
 
 func look(t *testing.T, dir string, width int) (v view) {
@@ -104,7 +104,7 @@ func TestOnScreen(t *testing.T) {
 	}
 	inProportion(t, v.Bars, func(i int) int { return accounts - i })
 	inProportion(t, v.Columns, func(day int) int { return 2*accounts - 4*day - 1 })
-	if phone := look(t, dir, 390); phone.Overflows || phone.CollidingLabels > 0 {
+	if phone := look(t, dir, 390); phone.Overflows || phone.CollidingLabels+phone.BrokenWords > 0 {
 		t.Errorf("the page does not fit a phone: %+v", phone)
 	}
 }
