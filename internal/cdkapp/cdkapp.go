@@ -2,6 +2,7 @@
 package cdkapp
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -62,8 +63,24 @@ func Run(args ...string) error {
 	if _, err := constructs.NewStack(app, constructs.StackProps{Settings: s, NodeBinaries: binaries}); err != nil {
 		return err
 	}
-	app.Synth(nil)
-	return nil
+	return dropFlagReport(filepath.Join(*app.Synth(nil).Directory(), "manifest.json"))
+}
+
+// dropFlagReport spares users the CDK CLI's advice to configure some eighty feature flags. Those are
+// this program's to choose, and CDK has no switch for the report that the advice comes from.
+func dropFlagReport(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var manifest map[string]any
+	if err := json.Unmarshal(text, &manifest); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	artifacts, _ := manifest["artifacts"].(map[string]any)
+	delete(artifacts, "aws-cdk-lib/feature-flag-report")
+	text, _ = json.MarshalIndent(manifest, "", "  ") // it came from JSON
+	return os.WriteFile(path, text, 0o644)
 }
 
 // outdir lets the program run without the CDK CLI, when CDK would write to a temporary folder.
