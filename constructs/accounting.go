@@ -53,6 +53,7 @@ func NewAccounting(scope cdk.Construct, id string, props AccountingProps) (*Acco
 		a.addAlarms(scope, s)
 		a.createDatabaseLast(scope)
 		a.addOutputs(scope, s)
+		fixChoices(scope, s)
 		for key, value := range s.Tags {
 			awscdk.Tags_Of(scope).Add(&key, &value, nil)
 		}

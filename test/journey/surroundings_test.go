@@ -26,6 +26,20 @@ func TestExistingVPC(t *testing.T) {
 		t.Errorf("the stack is in %s, not in %s", got, vpc)
 	}
 	mustContain(t, file, "SubnetId: "+subnets[0], "- "+subnets[1])
+
+	// moto evaluates no rule, so this looks at what a rule would be given.
+	t.Run("cdk deploy keeps the first VPC for the rule to refuse another", func(t *testing.T) {
+		settings := s.path(project.SettingsFile)
+		write(t, settings, read(t, edited(t, settings, vpc, "vpc-0123456789abcdef0")))
+		s.cdk(t, "deploy", "--app", s.app, "--require-approval", "never", "--method", "prepare-change-set")
+		var changeSet struct {
+			Parameters []struct{ ParameterKey, ParameterValue string }
+		}
+		s.aws.MustCall(t, "cloudformation", "describe_change_set", parameters{"StackName": "pcacct", "ChangeSetName": "cdk-deploy-change-set"}, &changeSet)
+		if got := fmt.Sprint(changeSet.Parameters); !strings.Contains(got, "{FixedVpc "+vpc+"}") {
+			t.Errorf("want FixedVpc to stay %s, got %s", vpc, got)
+		}
+	})
 }
 
 func TestNoInternet(t *testing.T) {
@@ -47,6 +61,17 @@ func TestNoInternet(t *testing.T) {
 	if len(found.NatGateways) > 0 || !strings.Contains(fmt.Sprint(found.VpcEndpoints), ".secretsmanager") {
 		t.Errorf("want an endpoint for the password and no NAT gateway, got %+v", found)
 	}
+
+	t.Run("cdk synth says nothing of feature flags", func(t *testing.T) {
+		if said := s.cdk(t, "synth", "--quiet", "--app", "cdk.out"); strings.Contains(said.Stdout+said.Stderr, "feature flags") {
+			t.Errorf("%+v", said)
+		}
+	})
+}
+
+func (s *site) cdk(t *testing.T, args ...string) tool.Result {
+	t.Helper()
+	return tool.MustRun(t, s.dir, s.env, tool.Installed(t, "bin/cdk"), append(args, "--no-notices")...)
 }
 
 // useOwnVPC makes a VPC outside the stack, and puts its ids in place of the examples' own.

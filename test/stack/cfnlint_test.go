@@ -21,7 +21,7 @@ func TestCfnLint(t *testing.T) {
 		byRegion[region] = append(byRegion[region], filepath.Join(dir, name+".json"))
 	}
 	for name, s := range scenarios(t) {
-		add(name, s.Region, synthesize(t, s))
+		add(name, s.EffectiveRegion(), synthesize(t, s))
 	}
 	add(ownApp, "", runOwnApp(t))
 

@@ -33,8 +33,12 @@ func TestLogicalIDsNeverChange(t *testing.T) {
 		"DatabaseClientGroupEEBF3D04":           "AWS::EC2::SecurityGroup",
 		"NodeFilesHpcHeadNodePolicyA8798781":    "AWS::IAM::ManagedPolicy",
 		"NodeFilesHpcComputeNodePolicy75D054C0": "AWS::IAM::ManagedPolicy",
-		// Others may have put this address on an allow list.
+		// Others may have put this address on an allow list, or subscribed to this topic.
 		"NetworkNatAddress608763D4": "AWS::EC2::EIP",
+		"AlarmsTopicFB8030DD":       "AWS::SNS::Topic",
+		// A second one could not take the same name.
+		"Catalog":   "AWS::Glue::Database",
+		"RunsTable": "AWS::Glue::Table",
 	} {
 		equal(t, id, tpl.Resources[id].Type, kind)
 	}
@@ -63,6 +67,17 @@ func TestPropertiesThatForceAReplacementNeverChange(t *testing.T) {
 		{"NetworkComputeSubnet1", "CidrBlock", "10.0.128.0/19"},
 	} {
 		equal(t, pin.resource+"."+pin.property, tpl.get(t, pin.resource).property(pin.property), pin.value)
+	}
+}
+
+// A deployed stack keeps these values, and would refuse a template that spells them otherwise.
+func TestFixedChoicesNeverChange(t *testing.T) {
+	for name, want := range map[string][]any{
+		"govcloud":          {"aurora", "10.0.0.0/16", example(t, "govcloud").KMSKey},
+		"existing-database": {"existing", "vpc-0a1b2c3d4e5f60000", "none"},
+	} {
+		p := synthesize(t, example(t, name)).Parameters
+		equal(t, name, []any{p["FixedDatabase"].Default, p["FixedVpc"].Default, p["FixedKmsKey"].Default}, want)
 	}
 }
 

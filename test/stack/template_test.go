@@ -10,9 +10,16 @@ import (
 )
 
 type template struct {
-	Resources map[string]resource
-	Outputs   map[string]struct{ Value any }
-	text      []byte
+	Parameters map[string]struct{ Default any }
+	Rules      map[string]struct{ Assertions []assertion }
+	Resources  map[string]resource
+	Outputs    map[string]struct{ Value any }
+	text       []byte
+}
+
+type assertion struct {
+	Assert            map[string]any
+	AssertDescription string
 }
 
 type resource struct {
