@@ -216,5 +216,5 @@ func (r *Report) cpuShare(seconds int64) present.Cell {
 }
 
 func lacking(fields usage.Fields) string {
-	return "Records were saved without " + strings.Join(fields.Columns(), " and ") + "; see sacct --format."
+	return "Records were saved without " + strings.Join(fields.Columns(), " and ") + "."
 }

@@ -80,7 +80,7 @@ func (l *layout) missing() (names []string) {
 		names = append(names, start.String())
 	}
 	if !l.hasAny(end, elapsed, elapsedRaw) {
-		names = append(names, end.String(), elapsedRaw.String())
+		names = append(names, end.String()+" or "+elapsedRaw.String())
 	}
 	if !l.hasAny(allocCPUs, allocTRES) {
 		names = append(names, allocCPUs.String())

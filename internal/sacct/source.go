@@ -38,7 +38,7 @@ func (s *source) describe(format string, lacks usage.Fields, precision usage.Pre
 }
 
 func (s *source) lacking(columns []string) error {
-	return problem.At(s.position(0, ""), "this has no %s; save the jobs with: %s", strings.Join(columns, " and no "), command)
+	return problem.At(s.position(0, ""), "this has no %s; save the jobs with: %s", strings.Join(columns, ", no "), command)
 }
 
 func (s *source) position(line int, text string) problem.Position {

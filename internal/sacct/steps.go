@@ -15,7 +15,7 @@ type stepFolder struct {
 
 func (f *stepFolder) add(r *row) {
 	switch {
-	case f.job != nil && r.ID == f.job.ID && (r.step != "" || f.isStepZero(r)):
+	case f.job != nil && r.ID == f.job.ID && f.isStep(r):
 		f.stepsCPU += r.Used.CPUMillis
 		f.job.Used.PeakMemory = max(f.job.Used.PeakMemory, r.Used.PeakMemory)
 	case r.mayBeJob():
@@ -34,12 +34,20 @@ func (f *stepFolder) detach() {
 	}
 }
 
-// isStepZero recognises step 12.0 after a spreadsheet has made it the number 12.
-func (f *stepFolder) isStepZero(r *row) bool {
-	if f.named {
+// isStep tells a step of the last job from another run with its id. A spreadsheet makes step 12.0
+// the number 12, and pandas makes job 12 the number 12.0.
+func (f *stepFolder) isStep(r *row) bool {
+	meanwhile := r.Cluster == f.job.Cluster && r.Start >= f.job.Start && r.Start < f.job.End
+	switch {
+	case !r.mayBeJob():
+		return true
+	case r.step != "":
+		return meanwhile
+	case f.named:
 		return !r.hasOwner() && f.job.hasOwner()
+	default:
+		return meanwhile && r.Submit != f.job.Submit
 	}
-	return r.Cluster == f.job.Cluster && r.Start >= f.job.Start && r.Start < f.job.End && r.Submit != f.job.Submit
 }
 
 func (r *row) hasOwner() bool { return r.hasUser || r.Partition != "" || r.QOS != "" }

@@ -23,6 +23,15 @@ import (
 	"pcluster-accounting/test/synthetic"
 )
 
+func TestARequeuedJobWhoseIDIsADecimal(t *testing.T) {
+	read(t, Options{}, lines(
+		"JobID|User|Submit|Start|End|AllocCPUS",
+		"106.0|alice|2026-01-02T03:00:00|2026-01-02T03:00:00|2026-01-02T04:00:00|1",
+		"106.0|alice|2026-01-02T04:00:00|2026-01-02T04:00:00|2026-01-02T06:00:00|1",
+		"106.0|alice|2026-01-02T04:01:00|2026-01-02T04:01:00|2026-01-02T05:00:00|1", // a step, with its user filled in
+	)).expect(t, 2, 3*3600, 0)
+}
+
 func TestARunWithItsSteps(t *testing.T) {
 	got := read(t, Options{}, load(t, "testdata/steps.psv"))
 	start := time.Date(2026, 1, 2, 3, 5, 0, 0, time.UTC).Unix()
@@ -200,7 +209,7 @@ func TestSeveralColumnsOfFreeText(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	plain := load(t, "testdata/steps.psv")
 	for want, text := range map[string]string{
-		"file1: this has no Start and no AllocCPUS; save the jobs with: TZ=UTC sacct --": "JobID|Account|End\n",
+		"file1: this has no Start, no AllocCPUS; save the jobs with: TZ=UTC sacct --": "JobID|Account|End\n",
 		"file1: this has no Account;":        "JobID|Start|End|NCPUS\n",
 		"name the columns with --columns":    "1|2|3\n",
 		"this is empty":                      "\n",
