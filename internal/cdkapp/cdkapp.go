@@ -2,6 +2,7 @@
 package cdkapp
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,6 +49,9 @@ func Run(args ...string) error {
 	if !holdsNodeBinaries(binaries) {
 		return fmt.Errorf("the head node's programs are not in %s. In a checkout, run make node-binaries. "+
 			"An installed pcacct-stack needs the folder libexec/pcacct beside its bin: link to the program rather than copy it", binaries)
+	}
+	if _, err := exec.LookPath(cmp.Or(os.Getenv("JSII_NODE"), "node")); err != nil {
+		return fmt.Errorf("the CDK needs Node.js 20 or later: %w", err)
 	}
 
 	debug.SetGCPercent(-1) // the program is short, and has little to collect

@@ -31,6 +31,16 @@ func TestRunExplainsWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestAMissingNodeIsNamed(t *testing.T) {
+	t.Setenv("PCACCT_SETTINGS", "")
+	t.Setenv("PCACCT_NODE_BINARIES", "../../test/stack/testdata/binaries")
+	t.Setenv("JSII_NODE", "")
+	t.Setenv("PATH", t.TempDir())
+	if err := Run(); err == nil || !strings.Contains(err.Error(), "Node.js") {
+		t.Errorf("got %v, want to be told to install Node.js", err)
+	}
+}
+
 func TestAskingForHelpSynthesizesNothing(t *testing.T) {
 	if err := Run("--help"); err == nil || !strings.Contains(err.Error(), "pcacct --help") {
 		t.Errorf("got %v, want to be sent to pcacct --help", err)
