@@ -47,7 +47,7 @@ func (r *renderer) connectDatabase(slurm *yamldoc.Node) {
 	case r.version.HasDatabaseName():
 		r.require(database, "DatabaseName", r.cluster.EffectiveDatabaseName(), "to keep this name, set the cluster's database_name in pcacct.yaml")
 	}
-	r.joinSecurityGroup(r.output(outputs.DatabaseClientSecurityGroup))
+	r.joinSecurityGroup(r.mapping(r.config.Node, "HeadNode"), r.output(outputs.DatabaseClientSecurityGroup))
 }
 
 func (r *renderer) connectSlurmdbd(slurm *yamldoc.Node, wanted *settings.ExternalSlurmdbd) {
@@ -67,14 +67,27 @@ func (r *renderer) connectSlurmdbd(slurm *yamldoc.Node, wanted *settings.Externa
 	}
 	r.require(slurm, "MungeKeySecretArn", wanted.MungeKeySecret, fix)
 	if wanted.ClientSecurityGroup != "" {
-		r.joinSecurityGroup(wanted.ClientSecurityGroup)
+		r.joinSecurityGroup(r.mapping(r.config.Node, "HeadNode"), wanted.ClientSecurityGroup)
+		r.admitLoginNodes(wanted.ClientSecurityGroup)
 	}
 }
 
-// joinSecurityGroup adds a group to the head node. SecurityGroups would replace ParallelCluster's
-// own group and cut the head node off, so it is used only where the base already does so.
-func (r *renderer) joinSecurityGroup(id string) {
-	networking := r.mapping(r.config.Node, "HeadNode", "Networking")
+// admitLoginNodes lets sacct work there: it talks to slurmdbd directly.
+func (r *renderer) admitLoginNodes(group string) {
+	if r.cluster.Adopted {
+		return // a running pool's groups cannot change
+	}
+	for _, pool := range r.config.Get("LoginNodes", "Pools").Items() {
+		if pool.Kind == yamldoc.Mapping {
+			r.joinSecurityGroup(pool, group)
+		}
+	}
+}
+
+// joinSecurityGroup adds a group to the head node or a login pool. SecurityGroups would replace
+// ParallelCluster's own group and cut the node off, so it is used only where the base already does so.
+func (r *renderer) joinSecurityGroup(owner *yamldoc.Node, id string) {
+	networking := r.mapping(owner, "Networking")
 	key := "AdditionalSecurityGroups"
 	if len(networking.Get("SecurityGroups").Items()) > 0 {
 		key = "SecurityGroups"

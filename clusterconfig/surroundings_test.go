@@ -32,6 +32,12 @@ func TestExistingParts(t *testing.T) {
 			settings: "permissions_boundary: arn:aws:iam::123456789012:policy/edge", base: base{top: "Iam: {PermissionsBoundary: other}"},
 			err: "change permissions_boundary",
 		},
+		"login nodes reach slurmdbd": {
+			settings: "network: {ssh_from: 192.0.2.0/24, existing: {vpc: vpc-12345678, head_node_subnet: subnet-11111111, compute_subnets: [subnet-22222222]}}\n" +
+				slurmdbd + ", client_security_group: sg-12345678}",
+			base:   base{head: "InstanceType: m6i.xlarge, Ssh: {KeyName: mine}", top: "LoginNodes: {Pools: [{Name: a}]}"},
+			values: values{"LoginNodes.Pools": "a subnet-11111111 sg-12345678"},
+		},
 		"login nodes and a new munge key": {
 			settings: slurmdbd + "}\n" + adopted, base: base{head: runningHead, top: "LoginNodes: {Pools: []}"}, warning: "Count to 0",
 		},

@@ -92,7 +92,7 @@ type ExternalSlurmdbd struct {
 	MungeKeySecret string `json:"munge_key_secret"`
 	// SecretKMSKey is the ARN of the key that encrypts the secret, if that is a key of your own.
 	SecretKMSKey string `json:"secret_kms_key,omitempty"`
-	// ClientSecurityGroup is the id of a group that head nodes need in order to reach it.
+	// ClientSecurityGroup is the id of a group that head and login nodes need in order to reach it.
 	ClientSecurityGroup string `json:"client_security_group,omitempty"`
 }
 
