@@ -2,65 +2,44 @@ package cloud
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 )
 
-const (
-	currentStage = "AWSCURRENT"
-	pendingStage = "AWSPENDING"
-)
-
-// SecretVersions holds the ids of two versions of a secret.
-type SecretVersions struct {
-	Current string // the one that readers get
-	Pending string // the one that was staged last, which may be the current one; empty if none was
-}
-
-// SecretVersions reads no secret text.
-func (c *Client) SecretVersions(ctx context.Context, arn string) (SecretVersions, error) {
-	var versions SecretVersions
-	described, err := secretsmanager.NewFromConfig(c.config).DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &arn})
+// CurrentSecretVersion returns the id of the version that readers get.
+func (c *Client) CurrentSecretVersion(ctx context.Context, arn string) (string, error) {
+	value, err := secretsmanager.NewFromConfig(c.config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &arn})
 	if err != nil {
-		return versions, explain("secretsmanager:DescribeSecret", err)
+		return "", explain("secretsmanager:GetSecretValue", err)
 	}
-	for id, stages := range described.VersionIdsToStages {
-		if slices.Contains(stages, currentStage) {
-			versions.Current = id
-		}
-		if slices.Contains(stages, pendingStage) {
-			versions.Pending = id
-		}
-	}
-	return versions, nil
+	return aws.ToString(value.VersionId), nil
 }
 
-// SecretVersion returns the text of one version.
+// SecretVersion returns the text of one version, or [ErrNotFound].
 func (c *Client) SecretVersion(ctx context.Context, arn, id string) (string, error) {
 	value, err := secretsmanager.NewFromConfig(c.config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &arn, VersionId: &id})
 	if err != nil {
-		return "", explain("secretsmanager:GetSecretValue", err)
+		return "", explain("secretsmanager:GetSecretValue", err, "ResourceNotFoundException")
 	}
 	return aws.ToString(value.SecretString), nil
 }
 
-// StageSecret stores text as the pending version, and returns that version's id.
-func (c *Client) StageSecret(ctx context.Context, arn, text string) (string, error) {
-	put, err := secretsmanager.NewFromConfig(c.config).PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
-		SecretId: &arn, SecretString: &text, VersionStages: []string{pendingStage},
+// StageSecret stores text as a pending version. It fails if a version with that id holds another text.
+func (c *Client) StageSecret(ctx context.Context, arn, id, text string) error {
+	_, err := secretsmanager.NewFromConfig(c.config).PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
+		SecretId: &arn, ClientRequestToken: &id, SecretString: &text, VersionStages: []string{"AWSPENDING"},
 	})
 	if err != nil {
-		return "", explain("secretsmanager:PutSecretValue", err)
+		return explain("secretsmanager:PutSecretValue", err)
 	}
-	return aws.ToString(put.VersionId), nil
+	return nil
 }
 
-// PromoteSecret makes the pending version the current one.
-func (c *Client) PromoteSecret(ctx context.Context, arn string, versions SecretVersions) error {
+// PromoteSecret makes the next version the current one. It fails if current no longer is.
+func (c *Client) PromoteSecret(ctx context.Context, arn, current, next string) error {
 	_, err := secretsmanager.NewFromConfig(c.config).UpdateSecretVersionStage(ctx, &secretsmanager.UpdateSecretVersionStageInput{
-		SecretId: &arn, VersionStage: aws.String(currentStage), RemoveFromVersionId: &versions.Current, MoveToVersionId: &versions.Pending,
+		SecretId: &arn, VersionStage: aws.String("AWSCURRENT"), RemoveFromVersionId: &current, MoveToVersionId: &next,
 	})
 	if err != nil {
 		return explain("secretsmanager:UpdateSecretVersionStage", err)

@@ -3,9 +3,9 @@ package dbpassword
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,10 +16,10 @@ import (
 type AWS interface {
 	Database(ctx context.Context, identifier string) (cloud.Database, error)
 	SetPassword(ctx context.Context, identifier, password string) error
-	SecretVersions(ctx context.Context, arn string) (cloud.SecretVersions, error)
+	CurrentSecretVersion(ctx context.Context, arn string) (string, error)
 	SecretVersion(ctx context.Context, arn, id string) (string, error)
-	StageSecret(ctx context.Context, arn, text string) (string, error)
-	PromoteSecret(ctx context.Context, arn string, versions cloud.SecretVersions) error
+	StageSecret(ctx context.Context, arn, id, text string) error
+	PromoteSecret(ctx context.Context, arn, current, next string) error
 }
 
 // Rotation gives an Aurora cluster and its secret a new password.
@@ -34,90 +34,96 @@ type Rotation struct {
 // Run stages a password in the secret, has RDS apply it, and only then makes it the current one.
 // So the secret always holds the database's password, and a run finishes one that was cut short.
 func (r Rotation) Run(ctx context.Context) error {
-	if err := r.await(ctx, isIdle); err != nil {
+	if err := r.await(ctx, func(state string) bool { return state == available }); err != nil {
 		return err
 	}
-	version, password, err := r.stage(ctx)
+	current, err := r.AWS.CurrentSecretVersion(ctx, r.Secret)
 	if err != nil {
 		return err
 	}
-	if err := r.finish(ctx, version, password); err != nil {
+	next := versionAfter(current)
+	password, err := r.stage(ctx, next)
+	if err != nil {
+		return err
+	}
+	if err = r.apply(ctx, password); err == nil {
+		err = r.AWS.PromoteSecret(ctx, r.Secret, current, next)
+	}
+	if err != nil {
 		return fmt.Errorf("%w\nthe rotation is unfinished, and accounting may be held up until it is: run this again", err)
 	}
 	return nil
 }
 
-func (r Rotation) stage(ctx context.Context) (version, password string, err error) {
-	versions, err := r.AWS.SecretVersions(ctx, r.Secret)
-	if err != nil {
-		return "", "", err
+// versionAfter gives every run that starts from one version the same next one, and so the same
+// password. The label AWSPENDING could not: it stays on a version long after that has had its turn.
+func versionAfter(current string) string {
+	return fmt.Sprintf("pcacct-%.16x", sha256.Sum256([]byte(current)))
+}
+
+// stage returns the password of a version, which it makes unless an earlier run has.
+func (r Rotation) stage(ctx context.Context, version string) (string, error) {
+	password, err := r.AWS.SecretVersion(ctx, r.Secret, version)
+	switch {
+	case err == nil:
+		r.Say("Finishing an earlier rotation.")
+	case errors.Is(err, cloud.ErrNotFound):
+		r.Say("Staging a new password in the secret.")
+		password = generate()
+		err = r.AWS.StageSecret(ctx, r.Secret, version, password)
 	}
-	if versions.Pending != "" && versions.Pending != versions.Current {
-		if password, err = r.AWS.SecretVersion(ctx, r.Secret, versions.Pending); err != nil {
-			return "", "", err
-		}
-		if Flaw(password) == "" { // or else it is none of ours
-			r.Say("Finishing an earlier rotation.")
-			return versions.Pending, password, nil
-		}
-	}
-	r.Say("Staging a new password in the secret.")
-	password = generate()
-	version, err = r.AWS.StageSecret(ctx, r.Secret, password)
-	return version, password, err
+	return password, err
 }
 
 // generate returns 32 letters, in both cases, and digits.
 func generate() string { return rand.Text()[:16] + strings.ToLower(rand.Text()[:16]) }
 
-func (r Rotation) finish(ctx context.Context, version, password string) error {
-	r.Say("Waiting for RDS to apply it to " + r.Database + ".")
+// apply allows for RDS, which may describe a cluster as available just after it has accepted a
+// change: that counts only once the change has been seen, or has had ample time to show.
+func (r Rotation) apply(ctx context.Context, password string) error {
+	const ample = time.Minute
+	r.Say("Asking RDS to apply it to " + r.Database + ".")
 	if err := r.AWS.SetPassword(ctx, r.Database, password); err != nil {
 		return err
 	}
-	if err := r.awaitApplied(ctx); err != nil {
-		return err
-	}
-	versions, err := r.AWS.SecretVersions(ctx, r.Secret)
-	switch {
-	case err != nil:
-		return err
-	case versions.Pending != version:
-		return errors.New("another rotation began meanwhile")
-	case versions.Current == version: // another run has finished this one
-		return nil
-	}
-	return r.AWS.PromoteSecret(ctx, r.Secret, versions)
-}
-
-// awaitApplied allows for RDS, which may describe a cluster as idle just after it has accepted a
-// change: idle counts only once the change has been seen, or has had ample time to show.
-func (r Rotation) awaitApplied(ctx context.Context) error {
-	const ample = time.Minute
 	asked, seen := time.Now(), false
-	return r.await(ctx, func(d cloud.Database) bool {
-		seen = seen || isResetting(d)
-		return isIdle(d) && (seen || time.Since(asked) > ample)
+	return r.await(ctx, func(state string) bool {
+		seen = seen || state == resetting
+		return state == available && (seen || time.Since(asked) > ample)
 	})
 }
 
-func isResetting(d cloud.Database) bool {
-	return d.PasswordPending || slices.Contains([]string{d.Status, d.WriterStatus}, "resetting-master-credentials")
+// Two of RDS's words for what a cluster or an instance is doing.
+const (
+	available = "available"
+	resetting = "resetting-master-credentials"
+)
+
+func stateOf(d cloud.Database) string {
+	switch {
+	case d.PasswordPending:
+		return resetting
+	case d.Status != available:
+		return d.Status
+	default:
+		return d.WriterStatus
+	}
 }
 
-func isIdle(d cloud.Database) bool {
-	return d.Status == "available" && d.WriterStatus == "available" && !d.PasswordPending
-}
-
-func (r Rotation) await(ctx context.Context, done func(cloud.Database) bool) error {
+func (r Rotation) await(ctx context.Context, done func(state string) bool) error {
+	state := available
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 3*time.Second) {
 		database, err := r.describe(ctx)
-		if err != nil || done(database) {
+		if err != nil || done(stateOf(database)) {
 			return err
+		}
+		if stateOf(database) != state {
+			state = stateOf(database)
+			r.Say("Waiting for the database, which is " + state + ".")
 		}
 		select {
 		case <-ctx.Done():
-			return fmt.Errorf("stopped waiting for the database %s, which is %s: %w", r.Database, database.Status, context.Cause(ctx))
+			return fmt.Errorf("stopped waiting for the database %s, which is %s: %w", r.Database, state, context.Cause(ctx))
 		case <-time.After(pause):
 		}
 	}

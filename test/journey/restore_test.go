@@ -46,6 +46,8 @@ func TestRestoreAndRotate(t *testing.T) {
 			t.Error(described)
 		}
 	})
-	t.Run("a rotation survives a crash at any call", func(t *testing.T) { rotationCrashes(t, s, password) })
+	aws, env := slowDown(t, s, password)
+	t.Run("a rotation survives a crash at any call", func(t *testing.T) { rotationCrashes(t, s, aws, env) })
+	t.Run("a rotation brings back no old password", func(t *testing.T) { rotationAfterAChangeByHand(t, s, aws, env) })
 	t.Run("a rotation refuses", func(t *testing.T) { rotationRefusals(t, s) })
 }

@@ -102,17 +102,22 @@ func (a *slowRDS) rotate(t *testing.T, s *site, env []string, n int) (said strin
 	return string(output), killed
 }
 
-// rotationCrashes kills a rotation at each of its calls in turn, and has a second run finish it.
-func rotationCrashes(t *testing.T, s *site, password string) {
+// slowDown returns the environment that leads to the slow RDS.
+func slowDown(t *testing.T, s *site, password string) (*slowRDS, []string) {
 	endpoint, err := url.Parse(s.aws.Endpoint)
 	must(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(endpoint)
 	proxy.Transport = &http.Transport{}
 	aws := &slowRDS{moto: proxy, password: password}
 	server := httptest.NewServer(aws)
-	defer server.Close()
-	env, arn := tool.Env(t, server.URL), s.output(t, outputs.DatabaseSecretArn)
+	t.Cleanup(server.Close)
+	return aws, tool.Env(t, server.URL)
+}
 
+// rotationCrashes kills a rotation at each of its calls in turn, and has a second run finish it.
+func rotationCrashes(t *testing.T, s *site, aws *slowRDS, env []string) {
+	arn := s.output(t, outputs.DatabaseSecretArn)
+	_, password := aws.passwords(t, arn)
 	for call, killed := 1, true; killed; call++ {
 		var said, saidAgain string
 		if said, killed = aws.rotate(t, s, env, call); killed {
@@ -133,6 +138,17 @@ func rotationCrashes(t *testing.T, s *site, password string) {
 		}
 	}
 	t.Log("crashed at", aws.crashedAt)
+}
+
+// rotationAfterAChangeByHand needs an earlier rotation, whose version keeps the label AWSPENDING.
+func rotationAfterAChangeByHand(t *testing.T, s *site, aws *slowRDS, env []string) {
+	arn := s.output(t, outputs.DatabaseSecretArn)
+	_, ended := aws.passwords(t, arn)
+	s.aws.MustCall(t, "secretsmanager", "put_secret_value", parameters{"SecretId": arn, "SecretString": "ChangedByHand1"}, nil)
+	said, _ := aws.rotate(t, s, env, 0)
+	if database, secret := aws.passwords(t, arn); database != secret || secret == ended {
+		t.Errorf("after %q was ended by hand, the database went to %q and the secret to %q\n%s", ended, database, secret, said)
+	}
 }
 
 // rotationRefusals leaves the database stopped.
