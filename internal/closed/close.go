@@ -166,8 +166,20 @@ func (w withStored) Read(ctx context.Context, request source.Request, emit func(
 	if w.stored == nil {
 		return w.live.Read(ctx, request, emit)
 	}
+	finished := map[runKey]bool{}
+	if err := decodeRuns(w.stored, func(run *usage.Run) {
+		if run.Ended() && run.Elapsed > 0 {
+			finished[runKey{run.RawID, run.Submit}] = true
+		}
+	}); err != nil {
+		return trust.Evidence{}, err
+	}
 	seen := newOnce()
 	evidence, err := w.live.Read(ctx, request, func(run *usage.Run) {
+		// A restored database has the jobs of its snapshot's moment as waiting, or as runaways of no length.
+		if run.Elapsed == 0 && finished[runKey{run.RawID, run.Submit}] {
+			return
+		}
 		seen.remember(run)
 		emit(run)
 	})

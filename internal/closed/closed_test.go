@@ -258,6 +258,16 @@ func TestASuccessorWithANewDatabaseKeepsTheOldRuns(t *testing.T) {
 	equal(t, "nodes", archive.Nodes("hpc", quarter), awkwardNodes)
 }
 
+// A snapshot's open jobs never end in the restored database, until sacctmgr gives them no length.
+func TestARestoredDatabaseTakesNoUsageFromAStoredRun(t *testing.T) {
+	files, runs := newMemory(), []usage.Run{job(1, day(1, 5), day(1, 6)), job(2, day(1, 6), day(1, 7))}
+	mustClose(t, closer(files, runs...), between(day(1, 1), day(1, 10)))
+	fixedRunaway, waiting := job(1, day(1, 5), day(1, 5)), runs[1]
+	waiting.State, waiting.Start, waiting.End, waiting.Elapsed = "PENDING", 0, 0, 0
+	mustClose(t, closer(files, fixedRunaway, waiting), quarter)
+	equal(t, "runs", mustRead(t, quarter, files).runs, runs)
+}
+
 // Slurm moves a job's start to when its nodes have booted.
 func TestARunThatWasClosedWhileItsNodeBootedCountsOnce(t *testing.T) {
 	files, done := newMemory(), job(1, day(1, 5).Add(2*time.Minute), day(1, 6))
