@@ -1,5 +1,5 @@
 #!/bin/bash
-# Ends this head node's use of the database, so that a successor can take it: sudo retire.sh
+# Ends this head node's use of the database, before an upgrade or the cluster's deletion: sudo retire.sh
 # It first stores all that only this node has. It is safe to run again.
 source "${0%/*}/../lib/step.sh"
 
@@ -18,6 +18,15 @@ refuse_jobs() {
 	[[ -z $jobs ]] || fail "$(wc -l <<<"$jobs") jobs still wait or run. Let them end or cancel them, and run this again."
 }
 
+# What slurmctld holds for slurmdbd stays on this disk, and the successor would use those job ids again.
+await_delivery() {
+	local held deadline=$((SECONDS + 15))
+	until held=$(sdiag | sed -n 's/^DBD Agent queue size: *//p') && [[ $held == 0 ]]; do
+		((SECONDS < deadline)) || fail "slurmctld still holds ${held:-some} records for the database. Run pcacct doctor, and then this again."
+		sleep 0.5
+	done
+}
+
 store_everything() {
 	local partition
 	refuse_jobs
@@ -25,6 +34,7 @@ store_everything() {
 		scontrol update "PartitionName=$partition" State=INACTIVE
 	done
 	refuse_jobs
+	await_delivery
 	pcacct close --final || fail "the last month is not closed; the cause is above"
 	"${0%/*}/timers/upload-archives.sh"
 	touch "$stored"
@@ -43,4 +53,4 @@ if runs_slurmdbd; then
 	# Without this file nothing can start slurmdbd, which would damage a database that a newer one has converted.
 	mv "$SLURMDBD_CONF_FILE" "$SLURMDBD_CONF_FILE.retired"
 fi
-say "$PCACCT_CLUSTER is retired. Stop this instance, then take a snapshot of the database."
+say "$PCACCT_CLUSTER is retired. For an upgrade, stop this instance and then take a snapshot of the database."

@@ -9,7 +9,13 @@ func (l *Lab) BootSuccessor(options Options) *Lab {
 	old, next := l.As("root"), Boot(l.t, options)
 	dump := old.Run(`mariadb-dump --routines --hex-blob --databases "$1"`, l.Cluster().EffectiveDatabaseName())
 	next.must(next.Feed(dump, "mariadb"))
-	bucket := old.Run(`mkdir -p "/srv/s3/$1"; tar -C /srv/s3 -c "$1" | base64`, ArchiveBucket)
-	next.must(next.Feed(bucket, "base64 -d | tar -C /srv/s3 -x"))
+	next.CopyArchiveOf(old)
 	return next
+}
+
+// CopyArchiveOf brings this lab's archive bucket up to date with another's.
+func (l *Lab) CopyArchiveOf(other *Lab) {
+	l.t.Helper()
+	bucket := other.Run(`mkdir -p "/srv/s3/$1"; tar -C /srv/s3 -c "$1" | base64`, ArchiveBucket)
+	l.must(l.Feed(bucket, "base64 -d | tar -C /srv/s3 -x"))
 }

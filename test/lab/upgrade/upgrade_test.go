@@ -5,8 +5,6 @@ package upgrade_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,7 +12,6 @@ import (
 
 	"pcluster-accounting/internal/check"
 	"pcluster-accounting/internal/usage"
-	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/lab"
 )
 
@@ -80,10 +77,16 @@ func livedIn(t *testing.T) (*lab.Lab, int) {
 
 	l.AwaitJob(l.Submit("--wrap=sleep 1"), "COMPLETED")
 	held := l.Submit("--hold", "--wrap=true")
-	if r := l.Try(retire); r.Code == 0 || !strings.Contains(r.Stdout, "still wait or run") {
-		t.Fatal(r)
+	refuses := func(cause string) {
+		if r := l.Try(retire); r.Code == 0 || !strings.Contains(r.Stdout, cause) {
+			t.Fatal(r)
+		}
 	}
+	refuses("still wait or run")
+	l.StopDaemon(lab.Slurmdbd)
 	l.Run(`scancel "$1"`, held)
+	refuses("records for the database")
+	l.StartDaemon(lab.Slurmdbd)
 	l.AwaitJob(held, "CANCELLED")
 	id, _ := strconv.Atoi(held)
 	return l, id
@@ -137,12 +140,8 @@ func TestNoJobRunsOnADatabaseWithoutTheHistory(t *testing.T) {
 
 // comeBack runs the manual's commands for a retired cluster.
 func comeBack(t *testing.T, l *lab.Lab) {
-	manual, err := os.ReadFile(tool.InRepo(t, "docs/upgrading.md"))
-	commands := regexp.MustCompile("```sh\n(sudo mv [^`]*)```").FindSubmatch(manual)
-	if commands == nil {
-		t.Fatalf("the manual shows no way back (%v)", err)
-	}
-	l.Run(strings.ReplaceAll(string(commands[1]), "sudo ", "")) // this lab has none, and is root
+	blocks := blocksOf(t, "upgrading.md")
+	l.Run(strings.ReplaceAll(blocks[len(blocks)-1], "sudo ", "")) // this lab has none, and is root
 	l.AwaitDaemon(lab.Slurmctld)
 	l.Run("scontrol update PartitionName=gpu State=UP; systemctl is-enabled pcacct-close.timer") // as starting the fleet does
 	l.AwaitJob(l.Submit("--wrap=true"), "COMPLETED")

@@ -1,0 +1,51 @@
+//go:build lab
+
+package upgrade_test
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"pcluster-accounting/test/lab"
+)
+
+// This follows the manual, with a snapshot that is older than the bucket.
+func TestARestoredClusterGoesOnFromTheEarlierOne(t *testing.T) {
+	t.Parallel()
+	lab.EachVersion(t, restore)
+}
+
+func restore(t *testing.T, version lab.Version) {
+	a := lab.Start(t, lab.Options{Slurm: version, Settings: "clusters: [" + old + "]"})
+	a.ServeArchive()
+	running := a.Submit("--wrap=sleep 1; until [ -e /tmp/go ]; do sleep 0.2; done")
+	waiting := a.Submit("--begin=now+1hour", "--wrap=sleep 1")
+	a.AwaitJob(running, "RUNNING")
+	a.AwaitOutput(waiting, "sacct -nXP -o JobID -j "+waiting)
+	const settings = "clusters: [{name: hpc, predecessors: [" + old + "]}]"
+	b := a.BootSuccessor(lab.Options{Slurm: version, Settings: settings})
+
+	a.Run(`touch /tmp/go; scontrol update JobId="$1" StartTime=now`, waiting)
+	later := a.Submit("--wrap=sleep 1")
+	a.AwaitOutput("", "squeue -h")
+	nextID := a.Run("scontrol show config | awk '/^NEXT_JOB_ID/ { print $3 }'")
+	a.Run(retire)
+	before := report(t, a, "--month=this", closed)
+
+	b.CopyArchiveOf(a)
+	b.ServeArchive()
+	b.SetBase(strings.Replace(lab.Base, "  Scheduler: slurm\n", "  Scheduler: slurm\n  SlurmSettings: {CustomSlurmSettings: [{FirstJobId: "+nextID+"}]}\n", 1))
+	b.Deploy(settings)
+	if r := b.Create(); r.Code != 0 {
+		t.Fatal(r)
+	}
+	if r := b.Try("pcacct doctor"); !strings.Contains(r.Stdout, "sacctmgr show runawayjobs") {
+		t.Error(r)
+	}
+	b.Run("sacctmgr -i show runawayjobs; pcacct close --final")
+	equal(t, "the closed month", report(t, b, "--month=this", closed), before)
+
+	last, _ := strconv.Atoi(later)
+	equal(t, "the first job id", b.Submit("--wrap=true"), strconv.Itoa(last+1))
+}
