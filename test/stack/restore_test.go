@@ -1,11 +1,11 @@
 package stack_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"pcluster-accounting/internal/outputs"
-	"pcluster-accounting/settings"
 )
 
 func TestRestoreTakesOverTheSecretAndTheArchives(t *testing.T) {
@@ -52,6 +52,17 @@ func TestRemovingAllOfRestoreKeepsTheDatabasesNameAndID(t *testing.T) {
 	}
 }
 
-func TestArchivesStillRequireTLSAfterTheStackHasGone(t *testing.T) {
-	equal(t, "on delete", synthesize(t, settings.Default()).get(t, "NodeFilesArchivePolicy").DeletionPolicy, "RetainExceptOnCreate")
+// The manual lists what remains, with its cost. The archive's policy is free, and goes on requiring TLS.
+func TestTearingDownLeavesOnlyWhatTheManualLists(t *testing.T) {
+	const all = "DatabaseCluster DatabasePassword NodeFilesArchive NodeFilesArchivePolicy NodeFilesBucket"
+	for name, want := range map[string]string{"all-options": all, "restored": "DatabaseCluster NodeFilesBucket"} {
+		var remaining []string
+		for id, r := range synthesize(t, example(t, name)).Resources {
+			if r.DeletionPolicy != "" && r.DeletionPolicy != "Delete" {
+				remaining = append(remaining, unhashed(id))
+			}
+		}
+		slices.Sort(remaining)
+		equal(t, name, strings.Join(remaining, " "), want)
+	}
 }
