@@ -144,7 +144,13 @@ func rotationCrashes(t *testing.T, s *site, aws *slowRDS, env []string) {
 func rotationAfterAChangeByHand(t *testing.T, s *site, aws *slowRDS, env []string) {
 	arn := s.output(t, outputs.DatabaseSecretArn)
 	_, ended := aws.passwords(t, arn)
-	s.aws.MustCall(t, "secretsmanager", "put_secret_value", parameters{"SecretId": arn, "SecretString": "ChangedByHand1"}, nil)
+	// In steps, because after a rotation moto's plain put leaves two versions current.
+	var current, byHand struct{ VersionID string }
+	s.aws.MustCall(t, "secretsmanager", "get_secret_value", parameters{"SecretId": arn}, &current)
+	s.aws.MustCall(t, "secretsmanager", "put_secret_value", parameters{"SecretId": arn, "SecretString": "ByHand12", "VersionStages": []string{"own"}}, &byHand)
+	s.aws.MustCall(t, "secretsmanager", "update_secret_version_stage", parameters{
+		"SecretId": arn, "VersionStage": "AWSCURRENT", "RemoveFromVersionId": current.VersionID, "MoveToVersionId": byHand.VersionID,
+	}, nil)
 	said, _ := aws.rotate(t, s, env, 0)
 	if database, secret := aws.passwords(t, arn); database != secret || secret == ended {
 		t.Errorf("after %q was ended by hand, the database went to %q and the secret to %q\n%s", ended, database, secret, said)
