@@ -3,6 +3,7 @@ package accounts
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -186,6 +187,10 @@ func (s sums) add(accounts []string, amounts slurm.Amounts, sign float64) {
 
 // spent asks the database what each budget's period has used, a month at a time to spare slurmdbd's memory.
 func (p *planner) spent(ctx context.Context, budgets []budget) (sums, error) {
+	runaways, err := p.Slurm.Runaways(ctx, p.controller)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell what the budgets have spent: %w", err)
+	}
 	starts := map[string]time.Time{}
 	for _, b := range budgets {
 		starts[b.account] = b.start
@@ -194,7 +199,7 @@ func (p *planner) spent(ctx context.Context, budgets []budget) (sums, error) {
 	first := slices.MinFunc(slices.Collect(maps.Values(starts)), time.Time.Compare)
 	for month := first; month.Before(p.Now); month = month.AddDate(0, 1, 0) {
 		end := slices.MinFunc([]time.Time{month.AddDate(0, 1, 0), p.Now}, time.Time.Compare)
-		used, err := p.Slurm.MinutesUsed(ctx, month, end, p.live.usageFactor)
+		used, err := p.Slurm.MinutesUsed(ctx, month, end, runaways, p.live.usageFactor)
 		if err != nil {
 			return nil, err
 		}

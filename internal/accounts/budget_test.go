@@ -15,8 +15,10 @@ func april() world {
 		associations: []string{"dept||root|||||cpu=6000", "lab||dept|||||cpu=600", "lab|bob|"},
 		defaults:     `bob|lab\n`,
 		sshare:       `dept||cpu=600|cpu=30\n lab||cpu=600|cpu=30\n`,
-		sacct:        `case "$*" in *starttime=2026-04-01*) echo "lab|normal|3600|cpu=9";; *starttime=2026-05-01*) echo "lab|normal|1800|cpu=2";; *) exit 1; esac`,
-		ledger:       ledger{Month: "2026-04", Budgets: map[string]opening{"dept": opened, "lab": opened}},
+		sacct: `case "$*" in *RUNNING*) ;;
+			*starttime=2026-04-01*) echo "lab|normal|3600|cpu=9|1|2026-04-02T00:00:00";;
+			*starttime=2026-05-01*) echo "lab|normal|1800|cpu=2|2|2026-05-02T00:00:00";; *) exit 1; esac`,
+		ledger: ledger{Month: "2026-04", Budgets: map[string]opening{"dept": opened, "lab": opened}},
 	}
 }
 

@@ -42,10 +42,11 @@ func New(s *settings.Settings) (Manager, error) {
 type planner struct {
 	Manager
 	Plan
-	editor slurm.Editor
-	last   ledger
-	live   liveTree
-	want   tree
+	controller slurm.Config
+	editor     slurm.Editor
+	last       ledger
+	live       liveTree
+	want       tree
 	// leaving holds, by account, the users to take out of it.
 	leaving map[string]people
 	// ceilings holds, by account, the attributes that its budget asks for.
@@ -67,15 +68,11 @@ func (m Manager) survey(ctx context.Context) (*planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.newPlanner(cluster, registry, last), nil
-}
-
-func (m Manager) newPlanner(cluster string, registry slurm.Registry, last ledger) *planner {
 	return &planner{
 		Manager: m, Plan: Plan{Changes: []Change{}, Problems: []string{}, Warnings: []string{}, next: last},
-		editor: slurm.Editor{Cluster: cluster}, last: last, live: newLiveTree(registry), want: newTree(),
+		controller: config, editor: slurm.Editor{Cluster: cluster}, last: last, live: newLiveTree(registry), want: newTree(),
 		leaving: map[string]people{}, ceilings: map[string]slurm.Attributes{},
-	}
+	}, nil
 }
 
 // Plan compares the settings with Slurm, and changes nothing.

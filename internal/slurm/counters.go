@@ -42,12 +42,19 @@ func (c Client) Counters(ctx context.Context) (map[string]Counter, error) {
 }
 
 // MinutesUsed sums by account the TRES minutes that jobs had in a period, according to the
-// database, each times the usage factor of its QOS.
-func (c Client) MinutesUsed(ctx context.Context, start, end time.Time, factor func(qos string) float64) (map[string]Amounts, error) {
-	lines, err := c.fields(ctx, 4, "sacct", "--local", "--allusers", "--allocations", "--duplicates", "--truncate", "--noheader", "--parsable2",
-		"--starttime="+start.UTC().Format(clockLayout), "--endtime="+end.UTC().Format(clockLayout), "--format=Account,QOS,ElapsedRaw,AllocTRES")
+// database, each times the usage factor of its QOS. It leaves out the runaways, which never end.
+func (c Client) MinutesUsed(ctx context.Context, start, end time.Time, runaways []Runaway, factor func(qos string) float64) (map[string]Amounts, error) {
+	isRunaway := map[RunKey]bool{}
+	for _, run := range runaways {
+		isRunaway[RunKey{run.ID, run.Submit.Unix()}] = true
+	}
+	lines, err := c.fields(ctx, 6, "sacct", "--local", "--allusers", "--allocations", "--duplicates", "--truncate", "--noheader", "--parsable2",
+		"--starttime="+start.UTC().Format(clockLayout), "--endtime="+end.UTC().Format(clockLayout), "--format=Account,QOS,ElapsedRaw,AllocTRES,JobIDRaw,Submit")
 	used := map[string]Amounts{}
 	for _, f := range lines {
+		if isRunaway[RunKey{f[4], clockTime(f[5]).Unix()}] {
+			continue
+		}
 		if used[f[0]] == nil {
 			used[f[0]] = Amounts{}
 		}

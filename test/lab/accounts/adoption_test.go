@@ -81,12 +81,15 @@ func TestABudgetStartsFromTheDatabase(t *testing.T) {
 		l := lab.Start(t, lab.Options{Slurm: slurm, Settings: tree("root")})
 		now := time.Now().UTC()
 		month := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
-		l.Seed(lab.Job{User: "alice", Account: "dept", Start: month.Add(-time.Hour), End: month.Add(time.Minute), CPUs: 600})
+		runaway := lab.Job{User: "alice", Account: "dept", Start: month, CPUs: 48} // which counts for nothing
+		l.Seed(runaway, lab.Job{User: "alice", Account: "dept", Start: month.Add(-time.Hour), End: month.Add(time.Minute), CPUs: 600})
 		l.Run(`rm "$1"`, ledgerFile)
 		equal(t, "before an apply", balance(t, l, "dept", "cpu_hours").Spent, 10)
 		l.Run("pcacct accounts apply")
 		equal(t, "after it", balance(t, l, "dept", "cpu_hours").Left, 90)
 		equal(t, "the ceiling", l.Run("sacctmgr -nP show associations account=dept format=GrpTRESMins"), "cpu=5400")
+
+		l.SQL("DELETE FROM " + l.Table("job") + " WHERE time_end = 0") // or Slurm would not let alice go
 
 		// An account that moves takes its usage along, which must count once.
 		job := l.As("alice").Submit("--account=lab", "--cpus-per-task=30", "--wrap=sleep 4")
