@@ -21,11 +21,23 @@ func (p *planner) planQOS() {
 	}
 }
 
+// load gathers associations for one call of sacctmgr.
+type load struct {
+	associations []slurm.Association
+	parts        []step
+}
+
+func (l *load) add(editor slurm.Editor, associations []slurm.Association, changes ...Change) {
+	if len(associations) > 0 {
+		l.associations = append(l.associations, associations...)
+		l.parts = append(l.parts, step{edit: editor.Add(associations), changes: changes})
+	}
+}
+
 // planNewAccounts loads one level of the tree at a time, so that slurmctld knows each parent before its children.
 func (p *planner) planNewAccounts() {
 	for _, level := range p.want.levels() {
-		var associations []slurm.Association
-		var changes []Change
+		var accounts load
 		for _, name := range level {
 			if a := p.want.accounts[name]; p.live.accounts[name] == nil {
 				attributes := differing(a.attributes, nil)
@@ -33,11 +45,11 @@ func (p *planner) planNewAccounts() {
 				if p.isDescribedOnLoad(name) {
 					attributes[description] = a.description
 				}
-				associations = append(associations, slurm.Association{Account: name, Parent: a.parent, Attributes: attributes})
-				changes = append(changes, Change{Action: Add, Kind: "account", Name: name, Values: append([]Value{{Name: "Parent", To: a.parent}}, values(attributes, nil)...)})
+				accounts.add(p.editor, []slurm.Association{{Account: name, Parent: a.parent, Attributes: attributes}},
+					Change{Action: Add, Kind: "account", Name: name, Values: append([]Value{{Name: "Parent", To: a.parent}}, values(attributes, nil)...)})
 			}
 		}
-		p.add(ordinary, p.editor.Add(associations), changes...)
+		p.addBatch(ordinary, p.editor.Add(accounts.associations), accounts.parts)
 	}
 }
 
@@ -75,22 +87,23 @@ func (p *planner) planAccountChanges() {
 
 // planNewUsers loads all at once. The first account of a user who has no default becomes that.
 func (p *planner) planNewUsers() {
-	var firsts, others []slurm.Association
-	var changes []Change
-	for _, name := range p.want.topDown() {
-		for _, user := range p.want.accounts[name].users.without(p.live.get(name).users) {
-			association := slurm.Association{Account: name, User: user}
-			change := Change{Action: Add, Kind: "user", Name: user, Account: name}
-			if key := strings.ToLower(user); p.getsDefaultOnLoad(key) && p.want.defaults[key] == name {
-				association.Attributes = slurm.Attributes{"DefaultAccount": name}
-				firsts = append(firsts, association)
-			} else {
-				others = append(others, association)
+	var users load
+	for _, asDefault := range []bool{true, false} {
+		for _, name := range p.want.topDown() {
+			joining := slices.DeleteFunc(p.want.accounts[name].users.without(p.live.get(name).users), func(user string) bool {
+				user = strings.ToLower(user)
+				return asDefault != (p.getsDefaultOnLoad(user) && p.want.defaults[user] == name)
+			})
+			associations := make([]slurm.Association, len(joining))
+			for i, user := range joining {
+				if associations[i] = (slurm.Association{Account: name, User: user}); asDefault {
+					associations[i].Attributes = slurm.Attributes{"DefaultAccount": name}
+				}
 			}
-			changes = append(changes, change)
+			users.add(p.editor, associations, memberChanges(Add, "user", name, joining)...)
 		}
 	}
-	p.add(ordinary, p.editor.Add(append(firsts, others...)), changes...)
+	p.addBatch(ordinary, p.editor.Add(users.associations), users.parts)
 }
 
 func (p *planner) getsDefaultOnLoad(user string) bool {

@@ -77,24 +77,41 @@ func (a *applier) run(ctx context.Context, plan *Plan) error {
 	}
 	failed := map[role]bool{}
 	for _, s := range plan.steps {
-		if s.role == reset && failed[ceiling] || s.role == removal && (failed[ordinary] || failed[ceiling]) {
+		if s.role == removal && failed[ordinary] {
 			continue
 		}
-		err := a.Slurm.Edit(ctx, s.edit)
-		if err == nil {
-			a.report(s.changes...)
-			continue
-		}
-		if ctx.Err() != nil || errors.Is(err, slurm.ErrTimeout) {
+		before := len(a.Failures)
+		if err := a.take(ctx, s); err != nil {
 			return err
 		}
-		failed[s.role] = true
-		a.fail(s, err)
+		failed[s.role] = failed[s.role] || len(a.Failures) > before
 	}
-	if !failed[ceiling] && !failed[reset] {
-		a.ledger.Month, a.ledger.Budgets = plan.next.Month, plan.next.Budgets
+	if !failed[reset] {
+		a.ledger.Month = plan.next.Month
+	}
+	if !failed[reset] && !failed[ceiling] {
+		a.ledger.Budgets = plan.next.Budgets
 	}
 	return a.ledger.write(a.LedgerFile)
+}
+
+// take makes a step's call or, if Slurm refuses that, those of its parts. The error is for no answer at all.
+func (a *applier) take(ctx context.Context, s step) error {
+	switch err := a.Slurm.Edit(ctx, s.edit); {
+	case err == nil:
+		a.report(s.changes...)
+	case ctx.Err() != nil || errors.Is(err, slurm.ErrTimeout):
+		return err
+	case len(s.parts) < 2:
+		a.fail(s, err)
+	default:
+		for _, part := range s.parts {
+			if err := a.take(ctx, part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // enforce turns enforcement on only after everything else has succeeded, and off in any case.

@@ -36,18 +36,32 @@ func TestABudgetThatIsRemovedIsLifted(t *testing.T) {
 	april().wantPlan(t, "tree: [{name: dept}]", "~ budget dept GrpTRESMins cpu: 6000 -> (unset)", "~ budget lab GrpTRESMins cpu: 600 -> (unset)")
 }
 
-func TestNoResetOrEnforcementFollowsAFailedCeiling(t *testing.T) {
+// lab's new ceiling is for an empty counter, so without the reset it would have nothing left all month.
+func TestAFailedCeilingHoldsUpEnforcementButNoOtherBudget(t *testing.T) {
 	w := april()
 	w.refuse = "name=dept"
 	m, log := w.manager(t, "enforce: true, "+nested)
 	outcome, err := m.Apply(t.Context(), func(Change) {})
-	if err != nil || outcome.Done != 1 || len(outcome.Failures) != 2 {
+	if err != nil || outcome.Done != 2 || len(outcome.Failures) != 2 {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
-	if calls, _ := os.ReadFile(log); strings.Contains(string(calls), "RawUsage") || strings.Contains(string(calls), "restart") {
+	if calls, _ := os.ReadFile(log); !strings.Contains(string(calls), "RawUsage") || strings.Contains(string(calls), "restart") {
 		t.Errorf("the calls were:\n%s", calls)
 	}
-	if last, _ := readLedger(m.LedgerFile); last.Month != "2026-04" || !strings.Contains(last.Failure, "cannot change budget dept") {
+	last, _ := readLedger(m.LedgerFile)
+	if last.Month != "2026-05" || m.budgets()[0].isOpenIn(last) || !strings.Contains(last.Failure, "cannot change budget dept") {
+		t.Errorf("the ledger is %+v", last)
+	}
+}
+
+func TestAFailedResetIsLeftToTheNextApply(t *testing.T) {
+	w := april()
+	w.refuse = "RawUsage"
+	m, _ := w.manager(t, nested)
+	if outcome, err := m.Apply(t.Context(), func(Change) {}); err != nil || len(outcome.Failures) != 1 {
+		t.Errorf("got %+v, %v", outcome, err)
+	}
+	if last, _ := readLedger(m.LedgerFile); last.Month != "2026-04" || m.budgets()[1].isOpenIn(last) {
 		t.Errorf("the ledger is %+v", last)
 	}
 }

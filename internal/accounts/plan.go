@@ -82,6 +82,8 @@ type step struct {
 	role    role
 	edit    slurm.Edit
 	changes []Change
+	// parts do the same in smaller calls, since Slurm refuses a whole call for one fault.
+	parts []step
 }
 
 // role says how a step depends on those before it.
@@ -90,13 +92,22 @@ type role int
 const (
 	ordinary role = iota
 	ceiling       // sets a budget's limit
-	reset         // needs every ceiling
-	removal       // needs every step that is not a removal, so that a user who moves is never left with no account
+	reset         // zeroes the counters
+	removal       // needs every ordinary step, so that a user who moves is never left with no account
 )
 
 func (p *Plan) add(r role, edit slurm.Edit, changes ...Change) {
-	if len(changes) > 0 {
-		p.steps, p.Changes = append(p.steps, step{r, edit, changes}), append(p.Changes, changes...)
+	p.addBatch(r, edit, []step{{edit: edit, changes: changes}})
+}
+
+// addBatch adds one call that does the work of all its parts.
+func (p *Plan) addBatch(r role, edit slurm.Edit, parts []step) {
+	batch := step{role: r, edit: edit, parts: parts}
+	for _, part := range parts {
+		batch.changes = append(batch.changes, part.changes...)
+	}
+	if len(batch.changes) > 0 {
+		p.steps, p.Changes = append(p.steps, batch), append(p.Changes, batch.changes...)
 	}
 }
 

@@ -1,6 +1,9 @@
 package accounts
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestOnlyPruningTouchesWhatIsNotDeclared(t *testing.T) {
 	w := world{associations: []string{"lab||root|5|||cpu=4,mem=1G", "lab|bob|", "old||lab", "old|bob|", "root|dave|"}, defaults: `bob|old\n`}
@@ -100,5 +103,15 @@ func TestANameThatSlurmFoldedIntoNobodysIsAProblem(t *testing.T) {
 				t.Errorf("got the problems %q", plan.Problems)
 			}
 		})
+	}
+}
+
+func TestALeaverWhoStillHasJobsHoldsUpNoOther(t *testing.T) {
+	w := world{associations: []string{"lab||root", "lab|ann|", "lab|bob|", "lab|cy|"}, refuse: "bob"}
+	m, _ := w.manager(t, "prune: true, tree: [{name: lab}]")
+	var done []string
+	outcome, err := m.Apply(t.Context(), func(c Change) { done = append(done, c.Name) })
+	if got := fmt.Sprint(done, outcome.Failures); err != nil || got != "[ann cy] [cannot remove user bob in lab: sacctmgr failed: no]" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

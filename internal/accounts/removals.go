@@ -29,7 +29,11 @@ func (p *planner) planLeavers() {
 				user = strings.ToLower(user)
 				return fromDefault != (cmp.Or(p.want.defaults[user], p.live.defaults[user]) == name)
 			})
-			p.add(removal, p.editor.RemoveUsers(name, users), memberChanges(Remove, "user", name, users)...)
+			var parts []step
+			for user := range slices.Chunk(users, 1) {
+				parts = append(parts, step{edit: p.editor.RemoveUsers(name, user), changes: memberChanges(Remove, "user", name, user)})
+			}
+			p.addBatch(removal, p.editor.RemoveUsers(name, users), parts)
 		}
 	}
 }

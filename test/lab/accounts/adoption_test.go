@@ -47,11 +47,12 @@ func TestAnExistingCluster(t *testing.T) {
 		equal(t, "the plan for a part of it", accounts(declaring(kept), "plan").Stdout, "No changes.\n")
 		contains(t, l.As("alice").Try("pcacct accounts apply").Stderr, "only root")
 
-		// This cluster does not track GPUs, so one change fails.
-		failed := accounts(declaring(kept+"\n- {name: old, parent: dept, limits: {gpus: 1}}\n- {name: more, users: [bob]}"), "apply --prune")
+		// This cluster does not track GPUs, so two changes fail, and must not take those in the same call along.
+		failed := accounts(declaring(kept+"\n- {name: old, parent: dept, limits: {gpus: 1}}\n- {name: more, users: [bob]}\n"+
+			"- {name: bad, users: [dave], limits: {gpus: 1}}"), "apply --prune")
 		equal(t, "the exit code", failed.Code, 1)
 		contains(t, failed.Stdout, "+ user bob in more", "DefaultAccount: old -> new")
-		contains(t, failed.Stderr, "cannot change account old", "Only the changes listed were made")
+		contains(t, failed.Stderr, "cannot change account old", "cannot add account bad:", "cannot add user dave in bad:", "Only the changes listed were made")
 		equal(t, "after a failure, nobody is removed", members(l, "old"), "alice bob")
 
 		start := time.Now().UTC().Truncate(time.Hour).Add(-3 * time.Hour)
