@@ -75,9 +75,13 @@ func (p *planner) planAccountChanges() {
 			change(p.editor.ChangeAccount(name, slurm.Attributes{"Parent": want.parent}), Value{"Parent", have.parent, want.parent})
 		}
 		changed := differing(want.attributes, have.attributes)
+		// A running slurmctld 24.11 leaves the users below with the QOS that they inherited before.
+		_, hasNewList := changed[qosList]
+		_, hasNewDefault := changed[defaultQOS]
+		p.next.Stale = p.next.Stale || hasNewList || hasNewDefault || want.parent != have.parent
 		if shown := values(changed, have.attributes); len(shown) > 0 {
 			// The default may so far have been inherited, and Slurm refuses a list that leaves it out.
-			if _, ok := changed[qosList]; ok {
+			if hasNewList {
 				changed[defaultQOS] = want.attributes[defaultQOS]
 			}
 			change(p.editor.ChangeAccount(name, changed), shown...)

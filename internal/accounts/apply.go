@@ -34,7 +34,9 @@ func (m Manager) Apply(ctx context.Context, tell func(Change)) (Outcome, error) 
 	if a.ledger, err = readLedger(m.LedgerFile); err != nil {
 		return Outcome{}, err
 	}
-	err = a.converge(ctx)
+	if err = a.converge(ctx); err == nil && a.ledger.Stale {
+		a.refresh(ctx)
+	}
 	if a.ledger.Failure = strings.Join(a.Failures, "\n"); err != nil {
 		a.ledger.Failure = strings.TrimSpace(a.ledger.Failure + "\n" + err.Error())
 	}
@@ -70,7 +72,7 @@ func (a *applier) converge(ctx context.Context) error {
 // run goes on past a step that fails, so that one bad limit does not hold up every lab's new period.
 func (a *applier) run(ctx context.Context, plan *Plan) error {
 	// Written first, so that an apply which ends midway forgets no user whom a group brought, and no budget.
-	a.ledger.Members, a.ledger.Pruned = plan.next.Members, plan.next.Pruned
+	a.ledger.Members, a.ledger.Pruned, a.ledger.Stale = plan.next.Members, plan.next.Pruned, plan.next.Stale
 	a.ledger.closeChanging(plan.next.Budgets)
 	if err := a.ledger.write(a.LedgerFile); err != nil {
 		return err
@@ -126,12 +128,16 @@ func (a *applier) enforce(ctx context.Context, change *Change) error {
 	if err := a.switchEnforcement(ctx); err != nil {
 		return err
 	}
-	a.ledger.Enforced = a.Declared.Enforce
+	a.ledger.Enforced, a.ledger.Stale = a.Declared.Enforce, true // running nodes have the old slurm.conf
 	a.report(*change)
-	if err := a.Slurm.Reconfigure(ctx); err != nil {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("running nodes have the old slurm.conf until `scontrol reconfigure` succeeds: %v", err))
-	}
 	return nil
+}
+
+func (a *applier) refresh(ctx context.Context) {
+	err := a.Slurm.Reconfigure(ctx)
+	if a.ledger.Stale = err != nil; err != nil {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("some changes wait for `scontrol reconfigure`, which the next apply tries again: %v", err))
+	}
 }
 
 func (a *applier) report(changes ...Change) {

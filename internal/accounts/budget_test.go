@@ -146,3 +146,20 @@ func TestABudgetIsOpenedAgainOnceAnAccountBelowItHasGone(t *testing.T) {
 	w.ledger.Pruned = w.wantPlan(t, alone, "~ budget dept GrpTRESMins cpu: 5400 -> 5490").next.Pruned
 	w.wantPlan(t, alone)
 }
+
+func TestAJobWithNoTimeLimitHoldsUpEnforcement(t *testing.T) {
+	for job, want := range map[string]int{
+		"UNLIMITED|7|lab|bob|cpu=2":       2,
+		"UNLIMITED|7|(null)|bob|cpu=2":    2,
+		"UNLIMITED|7|dept|ann|cpu=2":      1,
+		"UNLIMITED|7|pcdefault|bob|cpu=2": 0,
+		"1:00:00|7|lab|bob|cpu=2":         0,
+	} {
+		w := may()
+		w.squeue = job + `\n`
+		plan := w.wantPlan(t, "enforce: true, "+nested, "+ enforcement AccountingStorageEnforce: "+enforced)
+		if len(plan.Problems) != want {
+			t.Errorf("%s: got the problems %q", job, plan.Problems)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,29 @@ func (p *planner) planEnforcement() error {
 	}
 	p.Changes = append(p.Changes, *p.enforcement)
 	return nil
+}
+
+// checkEndlessJobs finds the jobs for which Slurm reserves all of a budget, as they have no time
+// limit. On ParallelCluster that is most of those that started before the first budget.
+func (p *planner) checkEndlessJobs(ctx context.Context) error {
+	if !p.Declared.Enforce || !p.HasBudgets() {
+		return nil
+	}
+	jobs, err := p.Slurm.EndlessJobs(ctx)
+	for _, b := range p.budgets() {
+		var ids []string
+		for _, job := range jobs {
+			account := cmp.Or(job.Account, p.want.defaults[strings.ToLower(job.User)])
+			if slices.Contains(p.finalLineage(account), b.account) && slices.ContainsFunc(b.tres(), func(tres string) bool { return job.Allocated[tres] > 0 }) {
+				ids = append(ids, job.ID)
+			}
+		}
+		if len(ids) > 0 {
+			p.problemf("jobs that run with no time limit (%s) reserve all of the budget of %s, so that no other can start; "+
+				"let them end, or give each a limit beyond what it has run with: scontrol update job ID TimeLimit=7-0", someOf(ids), b.account)
+		}
+	}
+	return err
 }
 
 // withoutEnforcement goes by whole lines, since someone may have commented ours out.

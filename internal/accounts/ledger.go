@@ -33,6 +33,8 @@ type ledger struct {
 	Members map[string]map[string][]string `json:"members,omitempty"`
 	// Enforced is whether slurmctld was last restarted with enforcement.
 	Enforced bool `json:"enforced,omitempty"`
+	// Stale is whether slurmctld has yet to be told to read everything again.
+	Stale bool `json:"stale,omitempty"`
 	// Failure is why the last apply failed.
 	Failure string `json:"failure,omitempty"`
 }

@@ -110,5 +110,8 @@ func (p *planner) plan(ctx context.Context) error {
 		return err
 	}
 	p.warnOfWaysAround()
+	if err := p.checkEndlessJobs(ctx); err != nil {
+		return err
+	}
 	return p.planEnforcement()
 }

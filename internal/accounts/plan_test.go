@@ -2,6 +2,8 @@ package accounts
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -113,5 +115,16 @@ func TestALeaverWhoStillHasJobsHoldsUpNoOther(t *testing.T) {
 	outcome, err := m.Apply(t.Context(), func(c Change) { done = append(done, c.Name) })
 	if got := fmt.Sprint(done, outcome.Failures); err != nil || got != "[ann cy] [cannot remove user bob in lab: sacctmgr failed: no]" {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestSlurmctldIsReconfiguredUntilThatSucceeds(t *testing.T) {
+	for refuse, want := range map[string]bool{"reconfigure": true, "": false} {
+		m, log := world{ledger: ledger{Stale: true}, refuse: refuse}.manager(t, "")
+		outcome, err := m.Apply(t.Context(), func(Change) {})
+		last, _ := readLedger(m.LedgerFile)
+		if calls, _ := os.ReadFile(log); err != nil || !strings.HasSuffix(string(calls), "reconfigure\n") || last.Stale != want || len(outcome.Warnings) > 0 != want {
+			t.Errorf("got %+v, %v, %+v after %q", outcome, err, last, calls)
+		}
 	}
 }

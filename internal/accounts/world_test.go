@@ -17,9 +17,10 @@ type world struct {
 	associations []string
 	defaults     string
 	sshare       string
+	squeue       string
 	sacct        string // a script
 	getent       string // the cases of a script, on "DATABASE KEY"
-	refuse       string // a pattern of the sacctmgr calls that fail
+	refuse       string // a pattern of the sacctmgr calls that fail, or reconfigure
 	ledger       ledger
 }
 
@@ -36,9 +37,10 @@ func (w world) manager(t *testing.T, accounts string) (m Manager, log string) {
 	}
 	log = filepath.Join(dir, "log")
 	for name, script := range map[string]string{
-		"scontrol":  "echo ClusterName = hpc",
+		"scontrol":  `[ "$1" != reconfigure ] || { echo "$*" >>` + log + `; [ "$1" != "` + w.refuse + `" ]; exit; }; echo ClusterName = hpc`,
 		"systemctl": `echo "$*" >>` + log,
 		"sshare":    "printf '" + w.sshare + "'",
+		"squeue":    "printf '" + w.squeue + "'",
 		"sacct":     w.sacct,
 		"getent":    `case "$2 $3" in ` + w.getent + ` *) exit 2; esac`,
 		"sacctmgr": `case "$*" in *"show associations"*) printf '` + rows + `';; *"show users"*) printf '` + w.defaults + `';; *show*) ;;

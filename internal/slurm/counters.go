@@ -66,6 +66,26 @@ func (c Client) MinutesUsed(ctx context.Context, start, end time.Time, runaways 
 	return used, err
 }
 
+// EndlessJob is a running job that has no time limit.
+type EndlessJob struct {
+	// Account is empty for a job that was submitted before its user had one.
+	ID, Account, User string
+	Allocated         Amounts
+}
+
+// EndlessJobs lists those that the user may see.
+func (c Client) EndlessJobs(ctx context.Context) ([]EndlessJob, error) {
+	lines, err := c.fields(ctx, 5, "squeue", "--local", "--all", "--states=RUNNING,CONFIGURING,SUSPENDED", "--noheader",
+		"--Format=TimeLimit:|,JobID:|,Account:|,UserName:|,tres-alloc:")
+	var jobs []EndlessJob
+	for _, f := range lines {
+		if f[0] == "UNLIMITED" {
+			jobs = append(jobs, EndlessJob{f[1], strings.TrimPrefix(f[2], "(null)"), f[3], parseAmounts(f[4])})
+		}
+	}
+	return jobs, err
+}
+
 // Reconfigure has every daemon read slurm.conf again.
 func (c Client) Reconfigure(ctx context.Context) error {
 	_, err := c.run(ctx, "scontrol", "reconfigure")

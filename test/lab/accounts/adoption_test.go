@@ -23,7 +23,8 @@ const byHand = `
 	sacctmgr -i add user alice Account=new MaxJobs=3
 	sacctmgr -i add user carol Account=new Partition=gpu
 	sacctmgr -i add coordinator Account=dept Names=bob
-	scontrol update PartitionName=gpu QOS=part`
+	echo PartitionName=DEFAULT QOS=part >/opt/slurm/etc/pcluster/queue_settings.conf
+	scontrol reconfigure`
 
 const kept = `qos: [{name: fast}]
 tree:

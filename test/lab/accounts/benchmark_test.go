@@ -59,6 +59,7 @@ func BenchmarkApplyAgainstSingleCalls(b *testing.B) {
 				equal(b, "the users", l.Run("sacctmgr -nP show users format=User | grep -c ^user"), fmt.Sprint(manyAccounts*usersEach))
 				equal(b, "the plan", l.Run("pcacct accounts plan --settings /tmp/large.yaml"), "No changes.")
 				commandsLarge = len(slurmCommands(l, "plan", "--settings", "/tmp/large.yaml"))
+				equal(b, "the commands of a large plan", commandsLarge, commandsSmall)
 			}
 			b.ReportMetric(applying.Seconds()/float64(b.N), "apply-s")
 			b.ReportMetric(calling.Seconds()/float64(b.N), "single-calls-s")

@@ -5,6 +5,7 @@ package accounts_test
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,7 @@ func TestPolicy(t *testing.T) {
 			{"the timer finishes, and only then is a stranger refused", enforceOnceApplied},
 			{"jobs land in their accounts, with their shares and prices", landInAccounts},
 			{"a QOS limit holds a job", holdAtQOSLimit},
+			{"a change of QOS reaches the users below", inheritQOS},
 			{"a budget in money counts at the node's rate", holdAtPrice},
 			{"a budget holds a job until its period ends", holdAtBudget},
 			{"groups are followed, but not into an outage", followGroups},
@@ -60,18 +62,24 @@ func enforceOnceApplied(t *testing.T, l *lab.Lab) {
 	// Before his lab was declared, bob was put in ParallelCluster's account.
 	l.AddUser("bob", "pcdefault")
 	l.Run("groupadd cells; usermod -aG cells bob")
+	endless := l.As("alice").Submit("--account=physics", "--time=UNLIMITED", "--wrap=sleep 3600")
+	l.AwaitJob(endless, "RUNNING")
+	contains(t, l.RunTimer("accounts").Stderr, "no time limit ("+endless+") reserve all of the budget of physics", "enforcement stays off")
+	l.Run(`scontrol update job "$1" TimeLimit=30`, endless)
 	if r := l.RunTimer("accounts"); r.Code != 0 {
 		t.Fatal(r)
 	}
+	equal(t, "the job that was running", l.Run(`squeue -h -j "$1" -o %T; scancel "$1"`, endless), "RUNNING")
 	contains(t, l.As("carol").Try("sbatch --wrap=true").Stderr, "Invalid account")
 	for _, admin := range []string{"root", "slurm", "ec2-user"} {
 		l.Run(`cd /tmp; runuser -u "$1" -- sbatch --output=/dev/null --wrap=true`, admin)
 	}
+	var commands []string
 	for _, command := range slurmCommands(l, "apply") {
-		if !strings.Contains(command, " show ") {
-			t.Errorf("a second apply ran %s", command)
-		}
+		commands = append(commands, regexp.MustCompile(`^\w+| show \w+`).FindAllString(command, 2)...)
 	}
+	equal(t, "a second apply", strings.Join(strings.Fields(strings.Join(commands, " ")), " "),
+		"scontrol show config sacctmgr show associations sacctmgr show accounts sacctmgr show users sacctmgr show qos squeue")
 	contains(t, diagnosis(t, l), "warn: pcdefault, which has no budget, still takes jobs from bob")
 }
 
@@ -97,6 +105,15 @@ func holdAtQOSLimit(_ *testing.T, l *lab.Lab) {
 	awaitHeld(l, second, "QOSMaxJobsPerUserLimit")
 	bob.Run(`scancel "$1"`, first)
 	l.AwaitJob(second, "COMPLETED")
+}
+
+func inheritQOS(t *testing.T, l *lab.Lab) {
+	for _, levels := range [][2]string{{"single", "single"}, {"normal, single", "normal"}} {
+		l.WriteFile("/tmp/settings.yaml", declaring(strings.Replace(policy, "normal, single", levels[0], 1)))
+		l.Run("pcacct accounts apply --settings /tmp/settings.yaml")
+		job := l.As("bob").Submit("--hold", "--wrap=true")
+		equal(t, "bob's QOS", l.Run(`squeue -h -j "$1" -o %q; scancel "$1"`, job), levels[1])
+	}
 }
 
 // At 4.80 an hour, 1000 pays for a little over 208 hours of the node.
