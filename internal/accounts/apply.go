@@ -133,13 +133,6 @@ func (a *applier) enforce(ctx context.Context, change *Change) error {
 	return nil
 }
 
-func (a *applier) refresh(ctx context.Context) {
-	err := a.Slurm.Reconfigure(ctx)
-	if a.ledger.Stale = err != nil; err != nil {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("some changes wait for `scontrol reconfigure`, which the next apply tries again: %v", err))
-	}
-}
-
 func (a *applier) report(changes ...Change) {
 	for _, c := range changes {
 		a.Done++

@@ -116,7 +116,7 @@ func TestAnApplyThatEndsAfterAMoveLeavesTheBudgetToBeOpened(t *testing.T) {
 	w := may()
 	w.refuse = "name=dept"
 	m, _ := w.manager(t, strings.Replace(nested, "parent: dept, ", "", 1))
-	if outcome, err := m.Apply(t.Context(), func(Change) {}); err != nil || outcome.Done != 1 {
+	if outcome, err := m.Apply(t.Context(), func(Change) {}); err != nil || outcome.Done != 2 { // the move, and the reconfiguring
 		t.Fatalf("got %+v, %v", outcome, err)
 	}
 	last, _ := readLedger(m.LedgerFile)

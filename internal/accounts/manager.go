@@ -3,6 +3,7 @@ package accounts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -94,6 +95,7 @@ func (m Manager) LastFailure() (string, error) {
 func (p *planner) plan(ctx context.Context) error {
 	p.declare()
 	p.followGroups(ctx)
+	p.checkSpelling(ctx)
 	p.checkCapitals(ctx)
 	p.chooseDefaults()
 	if err := p.openBudgets(ctx); err != nil {
@@ -113,5 +115,5 @@ func (p *planner) plan(ctx context.Context) error {
 	if err := p.checkEndlessJobs(ctx); err != nil {
 		return err
 	}
-	return p.planEnforcement()
+	return errors.Join(p.planEnforcement(), p.planRefresh(ctx))
 }

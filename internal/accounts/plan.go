@@ -23,7 +23,7 @@ const (
 // Change is one line of a plan.
 type Change struct {
 	Action Action `json:"action"`
-	// Kind is qos, account, user, coordinator, budget, counters or enforcement.
+	// Kind is qos, account, user, coordinator, budget, counters, enforcement or slurmctld.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 	// Account is the one that a user or a coordinator joins or leaves.

@@ -29,7 +29,7 @@ func TestPruningKeepsTheAccountsAboveTheAdministrators(t *testing.T) {
 
 func TestAParentAndItsChildSwapFromTheTop(t *testing.T) {
 	world{associations: []string{"a||root", "b||a"}}.wantPlan(t, "tree: [{name: a, parent: b}, {name: b}]",
-		"~ account b Parent: a -> root", "~ account a Parent: root -> b")
+		"~ account b Parent: a -> root", "~ account a Parent: root -> b", "~ slurmctld reconfigure")
 }
 
 func TestOnlyTheCatchAllDefaultGivesWay(t *testing.T) {
@@ -126,5 +126,28 @@ func TestSlurmctldIsReconfiguredUntilThatSucceeds(t *testing.T) {
 		if calls, _ := os.ReadFile(log); err != nil || !strings.HasSuffix(string(calls), "reconfigure\n") || last.Stale != want || len(outcome.Warnings) > 0 != want {
 			t.Errorf("got %+v, %v, %+v after %q", outcome, err, last, calls)
 		}
+	}
+}
+
+func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
+	const bob, noID = `"passwd bob") echo bob:x:5:5::/:;;`, "bob(4294967294)"
+	for name, c := range map[string]struct {
+		copyHas         [2]string
+		getent, warning string
+		want            []string
+	}{
+		"nobody":            {getent: bob},
+		"an account":        {[2]string{"=lab UserName= ", ""}, bob, "did not know lab;", []string{refreshing.String()}},
+		"a user":            {[2]string{"bob(5)", "ann(6)"}, bob, "did not know bob in lab;", []string{refreshing.String()}},
+		"a user who is new": {[2]string{"bob(5)", noID}, bob, "did not know bob;", []string{refreshing.String()}},
+		"a misspelt user":   {[2]string{"bob(5)", noID}, "", "no user called bob;", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world{associations: []string{"lab||root", "lab|bob|"}, defaults: `bob|lab\n`, getent: c.getent, copyHas: c.copyHas}
+			got := strings.Join(w.wantPlan(t, "tree: [{name: lab, users: [bob]}]", c.want...).Warnings, "\n")
+			if !strings.Contains(got, c.warning) || (got == "") != (c.warning == "") {
+				t.Errorf("got the warnings %q", got)
+			}
+		})
 	}
 }

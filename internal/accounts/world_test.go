@@ -18,9 +18,10 @@ type world struct {
 	defaults     string
 	sshare       string
 	squeue       string
-	sacct        string // a script
-	getent       string // the cases of a script, on "DATABASE KEY"
-	refuse       string // a pattern of the sacctmgr calls that fail, or reconfigure
+	sacct        string    // a script
+	getent       string    // the cases of a script, on "DATABASE KEY"
+	refuse       string    // a pattern of the sacctmgr calls that fail, or reconfigure
+	copyHas      [2]string // in slurmctld's copy of the associations, the second text in place of the first
 	ledger       ledger
 }
 
@@ -30,14 +31,20 @@ var stock = []string{"root||", "root|root|", "pcdefault||root", "pcdefault|slurm
 func (w world) manager(t *testing.T, accounts string) (m Manager, log string) {
 	t.Helper()
 	dir := t.TempDir()
-	var rows string
+	var rows, known string
 	for _, line := range append(w.associations, stock...) {
 		f := strings.SplitN(line+strings.Repeat("|", 9-strings.Count(line, "|")), "|", 3)
 		rows += "hpc|" + f[0] + "|" + f[1] + "||" + f[2] + "\n"
+		user := f[1]
+		if user != "" {
+			user += "(5)"
+		}
+		known += "ClusterName=hpc Account=" + f[0] + " UserName=" + user + " Partition=\n"
 	}
 	log = filepath.Join(dir, "log")
 	for name, script := range map[string]string{
-		"scontrol":  `[ "$1" != reconfigure ] || { echo "$*" >>` + log + `; [ "$1" != "` + w.refuse + `" ]; exit; }; echo ClusterName = hpc`,
+		"scontrol": `case "$*" in *assoc_mgr*) printf '` + strings.Replace(known, w.copyHas[0], w.copyHas[1], 1) + `';;
+			reconfigure) echo "$*" >>` + log + `; [ "$*" != "` + w.refuse + `" ];; *) echo ClusterName = hpc; esac`,
 		"systemctl": `echo "$*" >>` + log,
 		"sshare":    "printf '" + w.sshare + "'",
 		"squeue":    "printf '" + w.squeue + "'",

@@ -22,6 +22,10 @@ func (c Client) fields(ctx context.Context, n int, name string, args ...string) 
 	if err != nil {
 		return nil, err
 	}
+	return splitFields(name, text, n)
+}
+
+func splitFields(name, text string, n int) ([][]string, error) {
 	var lines [][]string
 	for line := range strings.Lines(text) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "|", n)

@@ -2,6 +2,8 @@ package slurm
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -60,7 +62,14 @@ func (c Client) Registry(ctx context.Context, cluster string) (Registry, error) 
 		{[]string{"qos"}, append([]string{"Name"}, qosColumns...), func(f []string) { r.QOS[f[0]] = parseAttributes(qosColumns, f[1:]) }},
 	} {
 		args := slices.Concat([]string{"--noheader", "--parsable2", "show"}, table.what, []string{"format=" + strings.Join(table.columns, ",")})
-		lines, err := c.fields(ctx, len(table.columns), "sacctmgr", args...)
+		text, err := c.run(ctx, "sacctmgr", args...)
+		if err != nil {
+			return Registry{}, err
+		}
+		if slices.Contains(table.columns, "Description") {
+			text = withoutContinuations(text, len(table.columns))
+		}
+		lines, err := splitFields("sacctmgr", text, len(table.columns))
 		if err != nil {
 			return Registry{}, err
 		}
@@ -69,6 +78,12 @@ func (c Client) Registry(ctx context.Context, cluster string) (Registry, error) 
 		}
 	}
 	return r, nil
+}
+
+// withoutContinuations keeps only the first line of a description, which any coordinator can give several.
+func withoutContinuations(text string, columns int) string {
+	lines := slices.Collect(strings.Lines(text))
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.Count(line, "|") < columns-1 }), "")
 }
 
 func parseAttributes(columns, values []string) Attributes {
@@ -86,6 +101,25 @@ func parseAttributes(columns, values []string) Attributes {
 		}
 	}
 	return attributes
+}
+
+// Member is an account or, if it has a User, a user in an account. The name is in lower case.
+type Member struct{ Account, User string }
+
+var memberPattern = regexp.MustCompile(`(?m)^ClusterName=\S+ Account=(\S+) UserName=(?:(\S+)\((\d+)\))? `)
+
+// KnownMembers returns those in slurmctld's copy of the database, and whether it has each user's id.
+func (c Client) KnownMembers(ctx context.Context, controller Config) (map[Member]bool, error) {
+	if err := errors.Join(c.MaySee(ctx, controller, "users"), c.MaySee(ctx, controller, "usage")); err != nil {
+		return nil, err
+	}
+	text, err := c.run(ctx, "scontrol", "show", "assoc_mgr", "flags=assoc")
+	const noID = "4294967294"
+	known := map[Member]bool{}
+	for _, m := range memberPattern.FindAllStringSubmatch(text, -1) {
+		known[Member{m[1], strings.ToLower(m[2])}] = m[3] != noID
+	}
+	return known, err
 }
 
 // PartitionQOS lists the QOS that partitions name. slurmctld does not start if one of them is gone.

@@ -16,7 +16,7 @@ import (
 const byHand = `
 	sacctmgr -i add qos fast Priority=5 MaxWall=2-12:00:00 MaxTRESPerUser=cpu=8,mem=2G Flags=DenyOnLimit
 	sacctmgr -i add qos spare,part
-	sacctmgr -i add account dept Description="The Department" Fairshare=9 QOS=fast,normal GrpTRES=cpu=20,mem=9G
+	sacctmgr -i add account dept Description=$'The Department\nof Lines' Fairshare=9 QOS=fast,normal GrpTRES=cpu=20,mem=9G
 	sacctmgr -i add account old Parent=dept Fairshare=parent
 	sacctmgr -i add account new Parent=dept QOS=+spare
 	sacctmgr -i add user alice,bob Account=old
@@ -132,4 +132,21 @@ func TestANameWithCapitalsIsNotLockedOut(t *testing.T) {
 		contains(t, l.Run(apply), "+ enforcement")
 		l.Run("cd /tmp; runuser -u Carol -- sbatch --output=/dev/null --wrap=true")
 	})
+}
+
+// Since 23.02 slurmdbd passes a change on only if slurmctld has come back to it after its restart.
+func TestAnApplyMakesUpForWhatSlurmctldMissed(t *testing.T) {
+	t.Parallel()
+	l := lab.Start(t, lab.Options{Settings: declaring("enforce: true\ntree: [{name: lab, users: [alice, dave]}]")})
+	l.Run("useradd dave")
+	contains(t, l.RunTimer("accounts").Stderr, "slurmctld did not know dave;")
+	l.As("dave").Submit("--wrap=true")
+
+	l.StopDaemon(lab.Slurmdbd)
+	l.Run("kill -STOP $(pgrep -xo slurmctld)")
+	l.StartDaemon(lab.Slurmdbd)
+	l.Run("sacctmgr -i add user bob Account=lab; kill -CONT $(pgrep -xo slurmctld)")
+	l.WriteFile("/tmp/settings.yaml", declaring("enforce: true\ntree: [{name: lab, users: [bob]}]"))
+	contains(t, l.Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "slurmctld did not know bob in lab;")
+	l.As("bob").Submit("--wrap=true")
 }

@@ -8,6 +8,21 @@ import (
 	"strings"
 )
 
+// checkSpelling tells of the named users whom the machine does not know. Slurm takes any name, so
+// a slip would otherwise show only as someone who is locked out.
+func (p *planner) checkSpelling(ctx context.Context) {
+	named, found := people{}, people{}
+	for _, declared := range p.Declared.Tree {
+		named.add(declared.Users...)
+	}
+	byID, err := usersByID(ctx, named)
+	found.add(slices.Collect(maps.Values(byID))...)
+	// A directory may answer under another spelling, so the count decides.
+	if err == nil && len(byID) < len(named) {
+		p.warnf("this machine has no user called %s; check the spelling, and that the directory is up", someOf(named.without(found)))
+	}
+}
+
 // checkCapitals finds the users whose names Slurm has put in lower case, where that is nobody's
 // name or someone else's. Their jobs find no account, so enforcement would lock them out.
 func (p *planner) checkCapitals(ctx context.Context) {
@@ -19,9 +34,6 @@ func (p *planner) checkCapitals(ctx context.Context) {
 				stored.add(kept)
 			}
 		}
-	}
-	if len(spelled) == 0 {
-		return
 	}
 	meant, errMeant := usersByID(ctx, spelled)
 	found, errFound := usersByID(ctx, stored)
@@ -38,6 +50,9 @@ func (p *planner) checkCapitals(ctx context.Context) {
 
 // usersByID returns the names of those who resolve.
 func usersByID(ctx context.Context, users people) (map[string]string, error) {
+	if len(users) == 0 {
+		return nil, nil // getent would list everyone
+	}
 	lines, err := getent(ctx, "passwd", users.without(nil)...)
 	names := map[string]string{}
 	for _, line := range lines {
