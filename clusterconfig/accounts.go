@@ -8,6 +8,7 @@ import (
 
 	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/internal/problem"
+	"pcluster-accounting/internal/slurmtext"
 	"pcluster-accounting/internal/yamldoc"
 	"pcluster-accounting/settings"
 )
@@ -46,7 +47,9 @@ func (r *renderer) serveAccounts() {
 		for _, queue := range r.config.Queues() {
 			r.setDefaultTime(queue, cmp.Or(a.DefaultTime, "24:00:00"))
 		}
+		r.warnOfShortQOS(a.QOS)
 	}
+	r.warnOfOverriddenLimits(a)
 	if anyAccount(func(a settings.Account) bool { return a.Budget != nil && a.Budget.Money != nil }) {
 		r.weighBilling()
 	}
@@ -82,6 +85,44 @@ func (r *renderer) setDefaultTime(queue pcluster.Queue, limit settings.TimeLimit
 	if most := settings.TimeLimit(queue.Setting("MaxTime").Text()).Minutes(); most == 0 || most > limit.Minutes() {
 		r.queueConf(queue, "DefaultTime", strconv.Itoa(limit.Minutes()))
 	}
+}
+
+// warnOfShortQOS tells of jobs that would wait for ever, since Slurm does not cut a queue's default time to fit a QOS.
+func (r *renderer) warnOfShortQOS(levels []settings.QOS) {
+	for _, q := range levels {
+		if most := q.MaxTime.Minutes(); most > 0 && slices.ContainsFunc(r.config.Queues(), func(queue pcluster.Queue) bool {
+			return settings.TimeLimit(queue.Setting("DefaultTime").Text()).Minutes() > most
+		}) {
+			r.problems.Warnf(problem.Position{}, "a job at the QOS %s that names no time limit never starts, as the default is longer than its max_time; set default_time to %s, or have users give --time", q.Name, q.MaxTime)
+		}
+	}
+}
+
+// warnOfOverriddenLimits tells of Slurm's rule that a QOS's limit takes the place of an account's, even a lower one.
+func (r *renderer) warnOfOverriddenLimits(a *settings.Accounts) {
+	for _, q := range a.QOS {
+		if i := slices.IndexFunc(a.Tree, func(account settings.Account) bool {
+			return overlap(account.Limits, q.Total) && mayUse(a.Tree, account, q.Name)
+		}); i >= 0 {
+			r.problems.Warnf(problem.Position{}, "jobs at the QOS %s ignore a limit of accounts such as %s, since its total caps the same thing; keep only one of the two", q.Name, a.Tree[i].Name)
+		}
+	}
+}
+
+// mayUse reports whether an account has a QOS in its own list, or else in the nearest one above.
+func mayUse(tree []settings.Account, account settings.Account, qos string) bool {
+	if len(account.QOS) > 0 {
+		return slices.ContainsFunc(account.QOS, func(name string) bool { return strings.EqualFold(name, qos) })
+	}
+	if i := slices.IndexFunc(tree, func(above settings.Account) bool { return strings.EqualFold(above.Name, account.Parent) }); i >= 0 {
+		return mayUse(tree, tree[i], qos)
+	}
+	return strings.EqualFold(qos, slurmtext.StockQOS)
+}
+
+func overlap(a, b settings.Limits) bool {
+	pairs := [][2]*int{{a.CPUs, b.CPUs}, {a.GPUs, b.GPUs}, {a.Nodes, b.Nodes}, {a.RunningJobs, b.RunningJobs}, {a.SubmittedJobs, b.SubmittedJobs}}
+	return slices.ContainsFunc(pairs, func(pair [2]*int) bool { return pair[0] != nil && pair[1] != nil })
 }
 
 // queueConf returns the value that the base gives a partition's key, after filling it in if there was none.

@@ -31,6 +31,20 @@ func TestAccountsGetOnlyWhatTheyNeed(t *testing.T) {
 	})
 }
 
+func TestAQOSThatUndoesAnotherSetting(t *testing.T) {
+	with := func(qos string) string {
+		return declaring("enforce: true, default_time: 60, qos: [{name: q, " + qos + "}, {name: unused, total: {gpus: 1}}], " +
+			"tree: [{name: top, qos: [Q]}, {name: a, parent: top, users: [u], limits: {gpus: 2}, budget: {cpu_hours: 5, per: month}}]")
+	}
+	run(t, map[string]scenario{
+		"the same limit":        {settings: with("total: {gpus: 8}"), warning: "ignore a limit of accounts such as a"},
+		"another limit":         {settings: with("total: {cpus: 8}")},
+		"a short time":          {settings: with("max_time: 59"), warning: "set default_time to 59"},
+		"time enough":           {settings: with("max_time: 60")},
+		"the queue's own, less": {settings: with("max_time: 59"), base: base{queue: "CustomSlurmSettings: {DefaultTime: 5}"}},
+	})
+}
+
 func TestBillingWeights(t *testing.T) {
 	money := declaring("enforce: true, tree: [{name: a, users: [u], budget: {money: 5, per: month}}]") + `billing:
   rates:

@@ -80,7 +80,7 @@ type QOS struct {
 	PerUser Limits `json:"per_user,omitzero"`
 	// PerAccount caps what one account has at once at this level.
 	PerAccount Limits `json:"per_account,omitzero"`
-	// Total caps what everyone together has at once at this level.
+	// Total caps what everyone together has at once at this level. For its jobs, each cap replaces the same one in an account's limits.
 	Total Limits `json:"total,omitzero"`
 }
 

@@ -27,19 +27,24 @@ func newAccountsCommand() *cobra.Command {
 }
 
 // accountsCommand makes a command that works on the accounts of this head node's cluster.
-func accountsCommand(name, short, example string, run func(*cobra.Command, accounts.Manager) error) *cobra.Command {
+func accountsCommand(name, short, long, example string, run func(*cobra.Command, accounts.Manager) error) *cobra.Command {
 	var path string
 	cmd := &cobra.Command{
 		Use:     name,
 		Short:   short,
+		Long:    long,
 		Example: "  " + example,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := project.LoadInstalled(path)
+			p, err := project.OpenInstalled(path)
 			if err != nil {
 				return err
 			}
-			m, err := accounts.New(s)
+			// The defaults declare nothing, so applying them would lift enforcement and every budget.
+			if p.File == "" && name != "export" {
+				return errors.New("found no settings; run this on a head node that pcacct set up, or name a file with --settings")
+			}
+			m, err := accounts.New(p.Settings)
 			if err != nil {
 				return fmt.Errorf("%w in the variable PCACCT_CLUSTER", err)
 			}
@@ -62,7 +67,9 @@ func addPruneFlag(cmd *cobra.Command) {
 
 func newAccountsPlanCommand() *cobra.Command {
 	var format formatFlag
-	cmd := accountsCommand("plan", "Show what apply would change", "pcacct accounts plan --settings new.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
+	const long = `Shows how Slurm differs from the settings, as a diff, and changes nothing. It exits with 1 if an
+apply would fail, as for a group that does not resolve.`
+	cmd := accountsCommand("plan", "Show what apply would change", long, "pcacct accounts plan --settings new.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
 		plan, err := m.Plan(cmd.Context())
 		if err != nil {
 			return err
@@ -78,7 +85,9 @@ func newAccountsPlanCommand() *cobra.Command {
 }
 
 func newAccountsApplyCommand() *cobra.Command {
-	cmd := accountsCommand("apply", "Make Slurm match the settings", "sudo pcacct accounts apply", func(cmd *cobra.Command, m accounts.Manager) error {
+	const long = `Makes the changes that plan shows, and lists each as it is made. If one fails it makes the others
+and exits with 1; running it again does the rest. A timer applies the installed settings every 15 minutes.`
+	cmd := accountsCommand("apply", "Make Slurm match the settings", long, "sudo pcacct accounts apply", func(cmd *cobra.Command, m accounts.Manager) error {
 		outcome, err := m.Apply(cmd.Context(), func(c accounts.Change) { fmt.Fprintln(cmd.OutOrStdout(), c) })
 		failed := tellOfAccounts(cmd, outcome.Warnings, outcome.Failures)
 		switch {
@@ -99,7 +108,9 @@ func newAccountsApplyCommand() *cobra.Command {
 }
 
 func newAccountsExportCommand() *cobra.Command {
-	return accountsCommand("export", "Write what Slurm has as settings", "pcacct accounts export > accounts.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
+	const long = `Writes Slurm's accounts, users and QOS as the accounts key of a cluster in pcacct.yaml, and warns
+of what the settings cannot say. Budgets and groups come from the settings in force, if there are any.`
+	return accountsCommand("export", "Write what Slurm has as settings", long, "pcacct accounts export > accounts.yaml", func(cmd *cobra.Command, m accounts.Manager) error {
 		text, warnings, err := m.Export(cmd.Context())
 		if err != nil {
 			return err
@@ -113,7 +124,9 @@ func newAccountsExportCommand() *cobra.Command {
 
 func newAccountsBalanceCommand() *cobra.Command {
 	var format formatFlag
-	cmd := accountsCommand("balance", "Show what is spent and left of each budget", "pcacct accounts balance --format json", func(cmd *cobra.Command, m accounts.Manager) error {
+	const long = `Shows each budget in its present period, and when it runs out at the pace so far. Reserved is the
+part of what is left that running jobs hold until they end. Any user may run it.`
+	cmd := accountsCommand("balance", "Show what is spent and left of each budget", long, "pcacct accounts balance --format json", func(cmd *cobra.Command, m accounts.Manager) error {
 		balances, err := m.Balances(cmd.Context())
 		if err != nil {
 			return err

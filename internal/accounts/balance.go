@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"pcluster-accounting/internal/present"
 )
 
 // Balance is one amount of one account's budget, in the present period.
@@ -103,7 +105,8 @@ func WriteBalances(w io.Writer, balances []Balance) error {
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ACCOUNT\tIN\tBUDGET\tSPENT\tLEFT\tRESERVED\tRENEWS\tAT THIS PACE")
+	fmt.Fprintln(table, "Account\tIn\tBudget\tSpent\tLeft\tReserved\tRenews\tAt this pace")
+	amount := func(n float64) string { return present.Decimal(fmt.Sprintf("%.2f", n)).Text }
 	for _, b := range balances {
 		unit, pace := b.Currency, "lasts"
 		if unit == "" {
@@ -114,7 +117,8 @@ func WriteBalances(w io.Writer, balances []Balance) error {
 		} else if b.RunsOut != nil {
 			pace = "runs out " + b.RunsOut.Format(time.DateOnly)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%.2f\t%.2f\t%s\t%s\n", b.Account, unit, b.Budget, b.Spent, b.Left, b.Reserved, b.End.Format(time.DateOnly), pace)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+			b.Account, unit, amount(b.Budget), amount(b.Spent), amount(b.Left), amount(b.Reserved), b.End.Format(time.DateOnly), pace)
 	}
 	return table.Flush()
 }

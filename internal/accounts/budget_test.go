@@ -87,7 +87,7 @@ func TestBalances(t *testing.T) {
 			t.Fatal(err)
 		}
 		var text strings.Builder
-		if err := WriteBalances(&text, balances); err != nil || !strings.HasSuffix(strings.Join(strings.Fields(text.String()), " "), "PACE "+want) {
+		if err := WriteBalances(&text, balances); err != nil || !strings.HasSuffix(strings.Join(strings.Fields(text.String()), " "), "pace "+want) {
 			t.Errorf("got %v and:\n%swant %s", err, &text, want)
 		}
 	}

@@ -10,8 +10,15 @@ import (
 // LoadInstalled is [LoadSettings] for a command that may run on a head node: unless a file is
 // named, the settings that the hooks installed there come first.
 func LoadInstalled(path string) (*settings.Settings, error) {
+	return LoadSettings(orInstalled(path))
+}
+
+// OpenInstalled is to [Open] as [LoadInstalled] is to [LoadSettings].
+func OpenInstalled(path string) (*Project, error) { return Open(orInstalled(path)) }
+
+func orInstalled(path string) string {
 	if path == "" && os.Getenv(SettingsVariable) == "" && exists(headnode.SettingsFile) {
-		path = headnode.SettingsFile
+		return headnode.SettingsFile
 	}
-	return LoadSettings(path)
+	return path
 }

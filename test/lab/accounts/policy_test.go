@@ -111,7 +111,7 @@ func inheritQOS(t *testing.T, l *lab.Lab) {
 	for _, levels := range [][2]string{{"single", "single"}, {"normal, single", "normal"}} {
 		l.WriteFile("/tmp/settings.yaml", declaring(strings.Replace(policy, "normal, single", levels[0], 1)))
 		l.Run("pcacct accounts apply --settings /tmp/settings.yaml")
-		job := l.As("bob").Submit("--hold", "--wrap=true")
+		job := l.As("bob").Submit("--wrap=sleep 60")
 		equal(t, "bob's QOS", l.Run(`squeue -h -j "$1" -o %q; scancel "$1"`, job), levels[1])
 	}
 }
