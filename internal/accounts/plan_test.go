@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestOnlyPruningTouchesWhatIsNotDeclared(t *testing.T) {
@@ -149,5 +150,28 @@ func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
 				t.Errorf("got the warnings %q", got)
 			}
 		})
+	}
+}
+
+func TestAPlanWithNoChangeIssuesSixCommands(t *testing.T) {
+	for _, size := range []int{0, 200} {
+		var w world
+		var tree []string
+		for i := range size {
+			var users []string
+			w.associations = append(w.associations, fmt.Sprintf("lab%d||root", i))
+			for j := range 10 {
+				users = append(users, fmt.Sprintf("u%dx%d", i, j))
+				w.associations = append(w.associations, fmt.Sprintf("lab%d|%s|", i, users[j]))
+				w.defaults += fmt.Sprintf("%s|lab%d\n", users[j], i)
+			}
+			tree = append(tree, fmt.Sprintf("{name: lab%d, users: [%s]}", i, strings.Join(users, ", ")))
+		}
+		m, _ := w.manager(t, "tree: ["+strings.Join(tree, ", ")+"]")
+		commands := 0
+		m.Slurm.Observe = func([]string, time.Duration) { commands++ }
+		if plan, err := m.Plan(t.Context()); err != nil || len(plan.Changes) > 0 || commands != 6 {
+			t.Errorf("%d accounts: got %d commands, %v", size, commands, err)
+		}
 	}
 }
