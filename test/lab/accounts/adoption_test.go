@@ -46,7 +46,7 @@ func TestAnExistingCluster(t *testing.T) {
 		contains(t, exported.Stderr, "Fairshare=parent", "QOS=+spare", "carol is in new for the partition gpu")
 		equal(t, "the plan after export", accounts(under(exported.Stdout), "plan --prune").Stdout, "No changes.\n")
 		equal(t, "the plan for a part of it", accounts(declaring(kept), "plan").Stdout, "No changes.\n")
-		contains(t, l.As("alice").Try("pcacct accounts apply").Stderr, "only root")
+		contains(t, l.As("alice").Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "only root")
 
 		// This cluster does not track GPUs, so two changes fail, and must not take those in the same call along.
 		failed := accounts(declaring(kept+"\n- {name: old, parent: dept, limits: {gpus: 1}}\n- {name: more, users: [bob]}\n"+
