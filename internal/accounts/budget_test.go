@@ -149,14 +149,15 @@ func TestABudgetIsOpenedAgainOnceAnAccountBelowItHasGone(t *testing.T) {
 
 func TestAJobWithNoTimeLimitHoldsUpEnforcement(t *testing.T) {
 	for job, want := range map[string]int{
-		"UNLIMITED|7|lab|bob|cpu=2":       2,
-		"UNLIMITED|7|(null)|bob|cpu=2":    2,
-		"UNLIMITED|7|dept|ann|cpu=2":      1,
-		"UNLIMITED|7|pcdefault|bob|cpu=2": 0,
-		"1:00:00|7|lab|bob|cpu=2":         0,
+		"UNLIMITED|7|lab|bob|normal|cpu=2":       2,
+		"UNLIMITED|7|(null)|bob|normal|cpu=2":    2,
+		"UNLIMITED|7|dept|ann|normal|cpu=2":      1,
+		"UNLIMITED|7|pcdefault|bob|normal|cpu=2": 0,
+		"UNLIMITED|7|lab|bob|free|cpu=2":         0,
+		"1:00:00|7|lab|bob|normal|cpu=2":         0,
 	} {
 		w := may()
-		w.squeue = job + `\n`
+		w.squeue, w.qos = job+`\n`, `free|0|0||||||||||||\n`
 		plan := w.wantPlan(t, "enforce: true, "+nested, "+ enforcement AccountingStorageEnforce: "+enforced)
 		if len(plan.Problems) != want {
 			t.Errorf("%s: got the problems %q", job, plan.Problems)

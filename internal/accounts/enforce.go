@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/atomicfile"
+	"pcluster-accounting/internal/slurm"
 	"pcluster-accounting/settings"
 )
 
@@ -49,6 +50,7 @@ func (p *planner) checkEndlessJobs(ctx context.Context) error {
 		return nil
 	}
 	jobs, err := p.Slurm.EndlessJobs(ctx)
+	jobs = slices.DeleteFunc(jobs, func(job slurm.EndlessJob) bool { return p.live.usageFactor(job.QOS) == 0 })
 	for _, b := range p.budgets() {
 		var ids []string
 		for _, job := range jobs {

@@ -16,6 +16,7 @@ type world struct {
 	// associations has account|user|parent and then, optionally, the columns from Fairshare on.
 	associations []string
 	defaults     string
+	qos          string
 	sshare       string
 	squeue       string
 	sacct        string    // a script
@@ -50,7 +51,8 @@ func (w world) manager(t *testing.T, accounts string) (m Manager, log string) {
 		"squeue":    "printf '" + w.squeue + "'",
 		"sacct":     w.sacct,
 		"getent":    `case "$2 $3" in ` + w.getent + ` *) exit 2; esac`,
-		"sacctmgr": `case "$*" in *"show associations"*) printf '` + rows + `';; *"show users"*) printf '` + w.defaults + `';; *show*) ;;
+		"sacctmgr": `case "$*" in *"show associations"*) printf '` + rows + `';; *"show users"*) printf '` + w.defaults + `';;
+			*"show qos"*) printf '` + w.qos + `';; *show*) ;;
 			*"` + cmp.Or(w.refuse, "nothing") + `"*) echo "$*" >>` + log + `; echo no >&2; exit 1;; *) echo "$*" >>` + log + `; esac`,
 		"slurm.conf": "",
 		"log":        "",

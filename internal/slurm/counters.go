@@ -69,18 +69,18 @@ func (c Client) MinutesUsed(ctx context.Context, start, end time.Time, runaways 
 // EndlessJob is a running job that has no time limit.
 type EndlessJob struct {
 	// Account is empty for a job that was submitted before its user had one.
-	ID, Account, User string
-	Allocated         Amounts
+	ID, Account, User, QOS string
+	Allocated              Amounts
 }
 
 // EndlessJobs lists those that the user may see.
 func (c Client) EndlessJobs(ctx context.Context) ([]EndlessJob, error) {
-	lines, err := c.fields(ctx, 5, "squeue", "--local", "--all", "--states=RUNNING,CONFIGURING,SUSPENDED", "--noheader",
-		"--Format=TimeLimit:|,JobID:|,Account:|,UserName:|,tres-alloc:")
+	lines, err := c.fields(ctx, 6, "squeue", "--local", "--all", "--states=RUNNING,CONFIGURING,SUSPENDED", "--noheader",
+		"--Format=TimeLimit:|,JobID:|,Account:|,UserName:|,QOS:|,tres-alloc:")
 	var jobs []EndlessJob
 	for _, f := range lines {
 		if f[0] == "UNLIMITED" {
-			jobs = append(jobs, EndlessJob{f[1], strings.TrimPrefix(f[2], "(null)"), f[3], parseAmounts(f[4])})
+			jobs = append(jobs, EndlessJob{f[1], strings.TrimPrefix(f[2], "(null)"), f[3], f[4], parseAmounts(f[5])})
 		}
 	}
 	return jobs, err
