@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,6 +60,7 @@ func (f *reportFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	options.Period = period
+	debug.SetGCPercent(400) // a report keeps nearly all that it allocates
 	result, err := report.Make(cmd.Context(), from, options)
 	if err != nil {
 		return err

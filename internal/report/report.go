@@ -106,12 +106,13 @@ func Make(ctx context.Context, from source.Source, o Options) (*Report, error) {
 	if !isLive && slices.Equal(o.Sections, []Section{Cluster}) {
 		return nil, errors.New("saved records do not tell how large the cluster was; run this on the cluster")
 	}
-	request := source.Request{Period: o.Period, Steps: o.shows(Efficiency), Skip: usage.FieldNodeList}
-	if !o.shows(TopUsers) && !slices.Contains(o.By, User) {
-		request.Skip |= usage.FieldUser
-	}
+	request := source.Request{Period: o.Period, Steps: o.shows(Efficiency)}
 	for _, d := range o.By {
 		request.Need |= dimensions[d].needs
+	}
+	request.Skip = (usage.FieldNodeList | usage.FieldUser | usage.FieldPartition | usage.FieldQOS) &^ request.Need
+	if o.shows(TopUsers) {
+		request.Skip &^= usage.FieldUser
 	}
 	if len(o.By) == 0 {
 		o.By = []Dimension{Account}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	blockSize = 128 << 10
+	blockSize = 64 << 10
 	// maxLine is Slurm's own limit on a submit line, with room for the other columns.
 	maxLine = 2 << 20
 )

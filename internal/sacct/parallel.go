@@ -41,15 +41,28 @@ func (b *batch) parse(p *rowParser) {
 	b.parsed <- struct{}{}
 }
 
+// await parses other batches until this one is ready: a core that sleeps is slow to wake.
+func (b *batch) await(work <-chan *batch, p *rowParser) {
+	for len(b.parsed) == 0 {
+		select {
+		case other := <-work:
+			other.parse(p)
+		case <-b.parsed:
+			return
+		}
+	}
+	<-b.parsed
+}
+
 // parseInParallel parses blocks on several cores, and hands them to use in their order.
 func parseInParallel(in io.Reader, newParser func() *rowParser, use func(*batch) error) error {
-	workers := min(runtime.GOMAXPROCS(0), 4) // more would wait for use
-	inFlight := 4 * workers
+	helpers := min(runtime.GOMAXPROCS(0)-1, 3) // more would wait for use
+	inFlight := 2 * (helpers + 1)              // few enough to stay in the cores' caches
 	work := make(chan *batch, inFlight)
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer close(work)
-	for range workers {
+	for range helpers {
 		running.Go(func() {
 			p := newParser()
 			for b := range work {
@@ -69,9 +82,9 @@ func parseInParallel(in io.Reader, newParser func() *rowParser, use func(*batch)
 	for range inFlight {
 		send(&batch{parsed: make(chan struct{}, 1)})
 	}
-	for len(queue) > 0 {
+	for own := newParser(); len(queue) > 0; {
 		oldest := queue[0]
-		<-oldest.parsed
+		oldest.await(work, own)
 		if err := use(oldest); err != nil {
 			return err
 		}

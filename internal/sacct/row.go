@@ -12,8 +12,9 @@ import (
 // row is one row of a table: a run of a job, or a step of one.
 type row struct {
 	usage.Run
-	step    string // empty on a job's own row
-	hasUser bool
+	step     string // empty on a job's own row
+	hasUser  bool
+	hasOwner bool // it has a user, a partition or a QOS, which sacct names for no step
 }
 
 // mayBeJob allows for a job's id that was saved as a decimal: sacct names no user on a step's row.
@@ -144,15 +145,20 @@ func peakMemory(largestTask, tasks int64) int64 {
 func (p *rowParser) readJob(r *row) {
 	r.Cluster = p.text(cluster, p.labels)
 	r.Account = p.text(account, p.labels)
-	r.Partition = p.text(partition, p.labels)
-	r.QOS = p.text(qos, p.labels)
+	if !p.skip.Has(usage.FieldPartition) {
+		r.Partition = p.text(partition, p.labels)
+	}
+	if !p.skip.Has(usage.FieldQOS) {
+		r.QOS = p.text(qos, p.labels)
+	}
+	r.hasOwner = r.hasUser || p.field(partition) != "" || p.field(qos) != ""
 	r.State = p.text(state, p.states)
 	if p.has(uid) {
 		r.Stub = p.count(uid) == 0 && p.field(uid) != ""
 	} else {
 		r.Stub = p.field(jobName) == stubName
 	}
-	r.Stub = r.Stub && r.Partition == "" && p.has(partition)
+	r.Stub = r.Stub && p.field(partition) == "" && p.has(partition)
 
 	var err error
 	r.Resources, err = p.resources.get(p.raw(allocTRES))

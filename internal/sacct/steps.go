@@ -44,13 +44,11 @@ func (f *stepFolder) isStep(r *row) bool {
 	case r.step != "":
 		return meanwhile
 	case f.named:
-		return !r.hasOwner() && f.job.hasOwner()
+		return !r.hasOwner && f.job.hasOwner
 	default:
 		return meanwhile && r.Submit != f.job.Submit
 	}
 }
-
-func (r *row) hasOwner() bool { return r.hasUser || r.Partition != "" || r.QOS != "" }
 
 func (f *stepFolder) flush() {
 	if f.job != nil {

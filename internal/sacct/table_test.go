@@ -136,8 +136,8 @@ func TestHoweverItWasSaved(t *testing.T) {
 			if diff := cmp.Diff(want, read(t, Options{}, text).runs); diff != "" {
 				t.Error(diff)
 			}
-			skipping := read(t, Options{Skip: usage.FieldUser | usage.FieldNodeList}, text)
-			if diff := cmp.Diff(want, skipping.runs, cmpopts.IgnoreFields(usage.Run{}, "User", "NodeList")); diff != "" {
+			skipping := read(t, Options{Skip: usage.FieldUser | usage.FieldNodeList | usage.FieldPartition | usage.FieldQOS}, text)
+			if diff := cmp.Diff(want, skipping.runs, cmpopts.IgnoreFields(usage.Run{}, "User", "NodeList", "Partition", "QOS")); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -58,7 +58,7 @@ func BenchmarkReportAgainstDuckDB(b *testing.B) {
 	queries := map[string]string{"same-figures": sameFigures, "bare-sums": bareSums}
 	results := map[string][]tool.Result{}
 	for b.Loop() {
-		for range 7 {
+		for range 31 {
 			results["report"] = append(results["report"], jobs.check(b, s.pcacct(b, jobs.reportArgs()...)))
 			for name, query := range queries {
 				results[name] = append(results[name], jobs.check(b, tool.MustRun(b, s.dir, s.env, python, "-c", runDuckDB, query, jobs.path)))
