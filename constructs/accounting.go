@@ -93,9 +93,12 @@ func (a *Accounting) createDatabaseLast(scope cdk.Construct) {
 		return
 	}
 	cluster := a.Database.cluster.Node()
+	database := *cluster.Scope().Node().Path()
+	var others []cdk.IDependable
 	for _, part := range *scope.Node().Children() {
-		if *part.Node().Path() != *cluster.Scope().Node().Path() {
-			cluster.AddDependency(part)
+		if *part.Node().Path() != database {
+			others = append(others, part)
 		}
 	}
+	cluster.AddDependency(others...)
 }
