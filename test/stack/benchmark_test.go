@@ -17,14 +17,17 @@ func BenchmarkSynthesis(b *testing.B) {
 	cpuTime(b, ours, b.TempDir()) // fills jsii's package cache
 
 	var first, again, yardstick time.Duration
+	const rounds = 30 // one round is off by a tenth or more
 	for b.Loop() {
-		dir := b.TempDir()
-		first += cpuTime(b, ours, dir)
-		again += cpuTime(b, ours, dir)
-		yardstick += cpuTime(b, empty, b.TempDir())
+		for range rounds {
+			dir := b.TempDir()
+			first += cpuTime(b, ours, dir)
+			again += cpuTime(b, ours, dir)
+			yardstick += cpuTime(b, empty, b.TempDir())
+		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(yardstick.Seconds()/float64(b.N), "empty-app-cpu-s")
+	b.ReportMetric(yardstick.Seconds()/float64(b.N*rounds), "empty-app-cpu-s")
 	b.ReportMetric(first.Seconds()/yardstick.Seconds(), "first-x-empty")
 	b.ReportMetric(again.Seconds()/yardstick.Seconds(), "again-x-empty")
 }
