@@ -56,8 +56,10 @@ func BenchmarkDoctorAgainstItsCommands(b *testing.B) {
 
 			var wall, cpu []float64
 			for b.Loop() {
-				doctor, bare := timed(b, l, "pcacct doctor || true"), timed(b, l, strings.Join(commands, "\n"))
-				wall, cpu = append(wall, doctor.wall/bare.wall), append(cpu, doctor.cpu/bare.cpu)
+				for range 15 {
+					doctor, bare := timed(b, l, "pcacct doctor || true"), timed(b, l, strings.Join(commands, "\n"))
+					wall, cpu = append(wall, doctor.wall/bare.wall), append(cpu, doctor.cpu/bare.cpu)
+				}
 			}
 			b.ReportMetric(float64(len(commands)), "commands")
 			b.ReportMetric(median(wall), "wall-ratio")
