@@ -78,7 +78,7 @@ func binarySum(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it was only read
 	sum := sha256.New()
 	size, err := io.Copy(sum, file)
 	if err == nil && size == 0 {
