@@ -102,6 +102,9 @@ func (l lab) page(ctx context.Context, listAddress string) (present.Document, er
 	}
 	sections := use.Document(true).Sections
 	trend, efficiency := sections[:len(sections)-1], sections[len(sections)-1]
+	if len(trend) > 0 && use.Trust.Prorated.Jobs > 0 {
+		trend[0].Note = "Some jobs were paused for a while. Their hours are spread evenly, so a single day may be too high or too low."
+	}
 	efficiency.Title = "How well jobs used what they asked for"
 	efficiency.Note = "Jobs pay for the CPUs and memory that they ask for, used or not, so a low figure shows where money can be saved."
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/slurm/hostlist"
 )
@@ -83,6 +84,7 @@ func (g *group) addByNode(p runPart, rest []Dimension, c *cutter) {
 		nodes[0].addBy(p, rest, c)
 		return
 	}
+	c.assumptions.Add(evenNodes, "")
 	whole, onNode, count := p.run, *p.run, int64(len(nodes))
 	for i, node := range nodes {
 		// The first nodes take what is left over, so that the shares add up.
@@ -91,6 +93,12 @@ func (g *group) addByNode(p runPart, rest []Dimension, c *cutter) {
 		onNode.Used = usage.Used{CPUMillis: share(whole.Used.CPUMillis), PeakMemory: share(whole.Used.PeakMemory)}
 		node.addBy(runPart{run: &onNode, span: p.span, gpus: share(p.gpus), onlyGPUs: p.onlyGPUs, laterNode: i > 0}, rest, c)
 	}
+}
+
+var evenNodes = trust.Assumption{
+	Check: "nodes",
+	Text: "Slurm does not record what a job held on each of its nodes, so a job with several is divided evenly among them. " +
+		"The total is right, but a node's row may be too high or too low",
 }
 
 // maxNodeRows bounds the memory of a report by node, as one short line can name 65,536 nodes.
@@ -102,7 +110,8 @@ var errTooManyNodeRows = errors.New("a report by node would have over 250,000 ro
 // cutter holds what it takes to cut runs among the rows of one tree.
 type cutter struct {
 	calendar
-	nodeRows int // that wide runs have added
+	nodeRows    int // that wide runs have added
+	assumptions trust.Assumptions
 
 	// Wide runs often follow each other on the same nodes.
 	lastParent *group

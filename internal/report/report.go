@@ -141,6 +141,7 @@ func Make(ctx context.Context, from source.Reader, o Options) (*Report, error) {
 	if acc.months.nodeRows > maxNodeRows {
 		return nil, errTooManyNodeRows
 	}
+	verdict = verdict.With(acc.months.assumptions)
 	r := &Report{
 		Start: o.Period.Start, End: o.Period.End, Timezone: o.Period.Location().String(), By: o.By, Filter: o.Filter.String(),
 		Totals: acc.totals().figures(verdict.TracksGPUs(o.Period.End)), Trust: verdict, options: o, lacks: acc.lacks,
@@ -159,7 +160,12 @@ func Make(ctx context.Context, from source.Reader, o Options) (*Report, error) {
 // request asks for no more than the report shows, since each field costs time to read.
 func (o Options) request() source.Request {
 	request := source.Request{Period: o.Period, Steps: o.shows(Efficiency), Need: o.Filter.Needs()}
-	request.Monthly = slices.Contains(o.By, Month)
+	switch {
+	case o.shows(Timeline):
+		request.Interval = usage.Daily
+	case slices.Contains(o.By, Month):
+		request.Interval = usage.Monthly
+	}
 	for _, d := range o.By {
 		request.Need |= dimensions[d].needs
 	}

@@ -185,3 +185,17 @@ func TestAReportByNodeHasALimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAReportByNodeIsExactOnlyIfNoRunHasSeveralNodes(t *testing.T) {
+	for _, c := range []struct {
+		nodes string
+		by    Dimension
+		want  trust.Level
+	}{{"a-1", Node, trust.Exact}, {"a-[1-2]", Node, trust.Caution}, {"a-[1-2]", Account, trust.Exact}} {
+		run := usage.Run{Account: "physics", NodeList: c.nodes, Start: newYear, End: newYear + 60, Elapsed: 60}
+		run.CPUs = 5
+		if got := mustMake(t, runs{run}, usage.Period{}, c.by).Trust; got.Level != c.want {
+			t.Errorf("%+v: got %s: %v", c, got.Level, got.Checks)
+		}
+	}
+}

@@ -211,6 +211,7 @@ func eachTrial(t *testing.T, ways map[string]func(trial) source.Reader, check fu
 					levels[r.Trust.Level]++
 					this.holdToTheTruth(r)
 					this.holdMarchToTheTruth(sum(t, from, usage.Period{Start: date(2, 23), End: date(4, 7)}, report.Month))
+					this.holdDaysToTheTruth(from)
 					this.tryAnotherOrder(from, r)
 					check(this, r)
 				})
@@ -250,6 +251,20 @@ func (t trial) holdMarchToTheTruth(r *report.Report) {
 	for _, row := range r.Rows {
 		if *row.Month == "2026-03" {
 			t.holdToTheTruth(&report.Report{Totals: row.Figures, Trust: r.Trust})
+		}
+	}
+}
+
+func (t trial) holdDaysToTheTruth(from source.Reader) {
+	r, err := report.Make(t.Context(), from, report.Options{Period: march, Sections: []report.Section{report.Timeline}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range r.Timeline {
+		start := march.Start.Unix() + int64(i)*day
+		reported, actual, level := got.CPUSeconds, truth(t.runs, start, start+day)[""].cpuSeconds, r.Trust.Level
+		if (level == trust.Exact && reported != actual) || (level == trust.Floor && reported > actual) {
+			t.Fatalf("%s has %d CPU seconds, called %s, but in truth %d", got.Day, reported, level, actual)
 		}
 	}
 }

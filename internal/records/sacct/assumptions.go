@@ -137,11 +137,11 @@ var (
 		Fix:   "read the database or the closed months, which leave such runs out",
 	}
 	endFromStart = trust.Assumption{
-		Text: "it has no End, so the jobs near the start or end of a period or month are taken to have run without a break",
+		Text: "it has no End, so the jobs near the start or end of a period, month or day are taken to have run without a break",
 		Fix:  "add the column End", Precision: usage.Estimate,
 	}
 	minutesOnly = trust.Assumption{
-		Text: "its times have no seconds, so up to a minute of a job may lie in the wrong period or month",
+		Text: "its times have no seconds, so up to a minute of a job may lie in the wrong period, month or day",
 		Fix:  "use the file as sacct wrote it", Precision: usage.Estimate,
 	}
 )
@@ -176,7 +176,7 @@ func (s *source) assume(a trust.Assumption) { s.Assumptions.Add(a, s.Name) }
 
 // assumeOfTimes is for an assumption that can move usage in time, which changes no sum over all records.
 func (s *source) assumeOfTimes(a trust.Assumption) {
-	if o := s.reader.options; o.Monthly || !o.Period.Start.IsZero() || !o.Period.End.IsZero() {
+	if o := s.reader.options; o.Interval != usage.WholePeriod || !o.Period.Start.IsZero() || !o.Period.End.IsZero() {
 		a.Precision = usage.Estimate
 	}
 	s.assume(a)
@@ -219,7 +219,7 @@ func (s *source) assumeOf(run *usage.Run, found doubts) {
 
 // reachesAnEdge reports whether a run would cross an edge at which usage is divided, had it ended somewhat later.
 func (s *source) reachesAnEdge(run *usage.Run, later time.Duration) bool {
-	edges := usage.Edges{Period: s.reader.options.Period, Monthly: s.reader.options.Monthly}
+	edges := usage.Edges{Period: s.reader.options.Period, Interval: s.reader.options.Interval}
 	return run.Started() && edges.Divide(usage.Span{From: run.Start, To: run.Until() + int64(later.Seconds())})
 }
 

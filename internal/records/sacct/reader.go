@@ -28,8 +28,8 @@ type Options struct {
 	Saved bool
 	// Period is what the caller will sum. Nothing is assumed of runs outside it.
 	Period usage.Period
-	// Monthly means that it will sum each month apart.
-	Monthly bool
+	// Interval says whether it will sum each month or each day apart.
+	Interval usage.Interval
 	// Measures means that the caller will look at what the runs' steps used.
 	Measures bool
 	// Columns names, as sacct's --format does, the columns of a file that has no header.

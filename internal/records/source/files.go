@@ -38,7 +38,7 @@ func (Files) Layouts(context.Context, usage.Period) (nodemap.Lookup, error) { re
 func (f Files) Read(ctx context.Context, request Request, emit func(*usage.Run)) (trust.Evidence, error) {
 	evidence := trust.Evidence{Zone: cmp.Or(f.Zone, time.UTC).String()}
 	options := sacct.Options{
-		Saved: true, Period: request.Period, Monthly: request.Monthly, Measures: request.Steps, Columns: f.Columns, Zone: f.Zone,
+		Saved: true, Period: request.Period, Interval: request.Interval, Measures: request.Steps, Columns: f.Columns, Zone: f.Zone,
 		Need: request.Need, Skip: request.Skip, Details: request.WantsDetails(), Job: request.Job,
 	}
 	reader := sacct.NewReader(options, emit)

@@ -179,6 +179,22 @@ func TestASuspendedRunIsSplitWhereSlurmSays(t *testing.T) {
 	equal(t, "April", total, usage.Amount{Jobs: 0, CPUSeconds: 2 * hour, GPUSeconds: hour})
 }
 
+func TestASuspendedRunIsSplitAtMidnightForDailyFigures(t *testing.T) {
+	// It ran for the last two hours of 2 March, and for one of the next day's first six.
+	fake := newCluster(t, job(1, "COMPLETED", "2025-03-02T22:00:00", "2025-03-03T06:00:00", 3*hour))
+	fake.Answer(truncatedQuery, "1|2025-03-02T22:00:00|7200\n")
+	answerSreport(fake, 6*hour, 8*hour) // it charges for the GPU of a suspended job
+	day := usage.Day(march.Start.AddDate(0, 0, 1), time.UTC).Span()
+	var seconds int64
+	request := Request{Period: march, Interval: usage.Daily}
+	verdict, err := Read(t.Context(), Live{}, request, func(run *usage.Run) { seconds += run.Seconds(day) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "the seconds of 2 March", seconds, 2*hour)
+	equal(t, "the level", verdict.Level, trust.Exact)
+}
+
 func TestAPeriodThatMayBePurgedIsAFloor(t *testing.T) {
 	config := fakeslurm.Recorded(t, release, "sacctmgr-show-config.txt")
 	newCluster(t, oneHourJob).Answer("sacctmgr show config", strings.ReplaceAll(config, "= NONE", "= 1 months"))

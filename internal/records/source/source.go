@@ -13,8 +13,8 @@ import (
 // Request says what to read.
 type Request struct {
 	Period usage.Period
-	// Monthly says that the caller will sum each month apart.
-	Monthly bool
+	// Interval says whether the caller will sum each month or each day apart.
+	Interval usage.Interval
 	// Need is what the caller cannot do without.
 	Need usage.Fields
 	// Skip is what the caller will not look at, which a source may leave empty to save time.
@@ -54,7 +54,7 @@ type UtilizationReader interface {
 // touches the period in which it was cancelled or, while it waits, submitted.
 func Read(ctx context.Context, from Reader, request Request, emit func(*usage.Run)) (trust.Verdict, error) {
 	audit := trust.NewAudit(request.Period)
-	audit.Monthly = request.Monthly
+	audit.Interval = request.Interval
 	evidence, err := from.Read(ctx, request, func(run *usage.Run) {
 		if audit.Add(run) {
 			emit(run)

@@ -33,13 +33,13 @@ func (r *liveReader) splitSuspended(ctx context.Context) error {
 	return nil
 }
 
-// edges returns the edges of the period, of its months and of the comparison with sreport. The latest
+// edges returns the edges of the period, of its months or days, and of the comparison with sreport. The latest
 // comes first, so that the part of a run that is left to split always begins at the run's true start.
 func (r *liveReader) edges() []int64 {
 	period := r.request.Period
 	edges := []int64{period.Start.Unix(), r.comparison.span.From, r.comparison.span.To}
-	for _, month := range period.Months() {
-		edges = append(edges, month.End.Unix())
+	for _, part := range period.Intervals(max(usage.Monthly, r.request.Interval)) {
+		edges = append(edges, part.End.Unix())
 	}
 	slices.Sort(edges)
 	slices.Reverse(edges)

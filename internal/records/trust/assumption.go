@@ -105,6 +105,13 @@ func (s Summary) With(assumptions Assumptions) Summary {
 	return s
 }
 
+// With is [Summary.With] for a whole verdict.
+func (v Verdict) With(assumptions Assumptions) Verdict {
+	summary := v.Summary().With(assumptions)
+	v.Level, v.Checks, v.Caveats = summary.Level, summary.Checks, slices.Concat(v.Caveats, assumptions.Sentences())
+	return v
+}
+
 // placeAfter returns the place after the last result of a check, or the end if it has none.
 func placeAfter(results []check.Result, id string) int {
 	for i, result := range slices.Backward(results) {

@@ -9,8 +9,8 @@ import (
 
 // Audit collects what the runs of a period show about how far their sums can be trusted.
 type Audit struct {
-	// Monthly says that the runs will be summed for each month.
-	Monthly bool
+	// Interval says whether the runs will be summed for each month or each day.
+	Interval usage.Interval
 
 	period usage.Period
 	span   usage.Span
@@ -95,7 +95,7 @@ func (a *Audit) Add(r *usage.Run) bool {
 	if r.Account == "" && !r.Lacks.Has(usage.FieldAccount) {
 		s.Unattributed.Add(used)
 	}
-	if r.WasSuspended() && (usage.Edges{Period: a.period, Monthly: a.Monthly}).Divide(usage.Span{From: r.Start, To: r.Until()}) {
+	if r.WasSuspended() && (usage.Edges{Period: a.period, Interval: a.Interval}).Divide(usage.Span{From: r.Start, To: r.Until()}) {
 		s.Prorated.Add(used)
 	}
 	if r.Lacks.Has(usage.FieldTRES) {

@@ -123,10 +123,9 @@ func (a *Audit) checkSuspended() []check.Result {
 	if a.shares.Prorated.Jobs == 0 {
 		return nil
 	}
-	what := "the period"
-	if a.Monthly {
-		what = "a month, or the period,"
-	}
+	what := [...]string{
+		usage.WholePeriod: "the period", usage.Monthly: "a month, or the period,", usage.Daily: "a day, or the period,",
+	}[a.Interval]
 	result := check.Resultf(check.Warn,
 		"%s starts or ends during %s that had been suspended. The records do not say when, "+
 			"so the suspended time was spread evenly over each job",

@@ -1,8 +1,6 @@
 package trust
 
 import (
-	"slices"
-
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/internal/ui/present"
@@ -45,12 +43,12 @@ func (a *Audit) Verdict(e Evidence) Verdict {
 	found.Add(purgeCheck, a.checkPurge(e.Purge))
 	found.Add("sreport", a.checkSreport(e))
 
-	summary := Summary{Level: LevelOf(e.Precision), Checks: found.Checks}.With(e.Assumptions)
+	verdict := Verdict{Level: LevelOf(e.Precision), Checks: found.Checks, Shares: a.shares, Evidence: e}
 	if found.Count(check.Warn) > 0 {
-		summary.Level = worst(summary.Level, Caution)
+		verdict.Level = worst(verdict.Level, Caution)
 	}
-	e.Caveats, e.Assumptions = slices.Concat(e.Caveats, e.Assumptions.Sentences()), nil
-	return Verdict{Level: summary.Level, Checks: summary.Checks, Shares: a.shares, Evidence: e}
+	verdict.Assumptions = nil
+	return verdict.With(e.Assumptions)
 }
 
 // mayBeTooHigh reports whether some of the counted time may not have been used in the period.

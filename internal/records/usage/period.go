@@ -41,20 +41,45 @@ func (p Period) EndingBy(t time.Time) Period {
 }
 
 // Months cuts a period at the start of each month. The period must have a start and an end.
-func (p Period) Months() []Period {
-	var months []Period
+func (p Period) Months() []Period { return p.Intervals(Monthly) }
+
+// Intervals cuts a period at the start of each month or day. The period must have a start and an end.
+func (p Period) Intervals(interval Interval) []Period {
+	var parts []Period
 	for start := p.Start; start.Before(p.End); {
-		month := Period{Start: start, End: Month(start, p.Location()).End, Zone: p.Zone}.EndingBy(p.End)
-		months = append(months, month)
-		start = month.End
+		part := Period{Start: start, End: p.endOf(interval, start), Zone: p.Zone}.EndingBy(p.End)
+		parts = append(parts, part)
+		start = part.End
 	}
-	return months
+	return parts
 }
 
-// Edges are the times at which a period's usage is divided: its start and end, and with Monthly the starts of its months.
+// Interval is the shortest time for which usage is summed.
+type Interval int
+
+// The intervals.
+const (
+	WholePeriod Interval = iota
+	Monthly
+	Daily
+)
+
+// endOf returns the end of the interval that holds a time.
+func (p Period) endOf(interval Interval, t time.Time) time.Time {
+	switch interval {
+	case Daily:
+		return Day(t, p.Location()).End
+	case Monthly:
+		return Month(t, p.Location()).End
+	default:
+		return p.End
+	}
+}
+
+// Edges are the times at which a period's usage is divided: its start, its end, and the starts of its intervals.
 type Edges struct {
 	Period
-	Monthly bool
+	Interval Interval
 }
 
 // Divide reports whether an edge lies within a span, with some of the span on each side.
@@ -63,7 +88,7 @@ func (e Edges) Divide(s Span) bool {
 	if inner.Holds(period.From) || inner.Holds(period.To) {
 		return true
 	}
-	return e.Monthly && period.Holds(s.From) && inner.Holds(Month(time.Unix(s.From, 0), e.Location()).End.Unix())
+	return period.Holds(s.From) && inner.Holds(e.endOf(e.Interval, time.Unix(s.From, 0)).Unix())
 }
 
 // String names the period for people, with the last day that it includes.
