@@ -4,8 +4,7 @@ import "net/mail"
 
 // Alarms is who is told when accounting needs attention.
 type Alarms struct {
-	// Email is the address that gets every alarm, once its owner has confirmed the subscription. If unset, subscribe
-	// yourself to the SNS topic in the stack's output AlarmTopicArn.
+	// Email is the address that gets every alarm, once its owner confirms the subscription.
 	Email string `json:"email,omitempty"`
 }
 

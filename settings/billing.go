@@ -10,21 +10,21 @@ import (
 
 // Billing is how usage becomes money.
 type Billing struct {
-	// Currency is the three-letter code of the currency that rates and bills are in. The default is USD.
+	// Currency is the three-letter currency code of rates and bills. The default is USD.
 	Currency string `json:"currency,omitempty"`
 	// Timezone is the time zone in which days and months begin, such as Europe/Berlin. AWS's own bill uses UTC. The
 	// default is UTC.
 	Timezone string `json:"timezone,omitempty"`
-	// Rates is a list of what an hour of each instance type costs, and from when.
+	// Rates lists the hourly price of each instance type.
 	Rates []Rate `json:"rates,omitempty"`
-	// ChargeNodeFailures makes invoices charge for runs that ended because one of their nodes failed.
+	// ChargeNodeFailures makes invoices charge for runs that ended because a node failed.
 	ChargeNodeFailures bool `json:"charge_node_failures,omitempty"`
 	// Spread is who pays for what no job held. With by-cause, the jobs on an instance pay for all of it. With
 	// by-charge (in proportion to what their jobs cost) or evenly, all accounts share it. The default is by-charge,
 	// but an invoice from AWS's bill is always by-cause.
 	Spread string `json:"spread,omitempty"`
-	// Owners is a list of the accounts that pay, under by-cause, for the time in which a queue's static nodes or a
-	// reservation ran no job. Where there is no owner, the accounts that used the nodes pay.
+	// Owners lists who pays, under by-cause, while a queue's static nodes or a reservation run no job. Without an
+	// owner, the accounts that used the nodes pay.
 	Owners []Owner `json:"owners,omitempty"`
 	// SharedCosts is who pays, under by-cause, for the head node, the database, storage and the network: by-charge (all
 	// accounts, in proportion to what else they pay), evenly, or absorbed (no account). The default is by-charge.
@@ -33,10 +33,10 @@ type Billing struct {
 	SharedCostsAccount string `json:"shared_costs_account,omitempty"`
 	// ApplyQOSFactors makes invoices multiply a job's charge by the usage_factor of its QOS.
 	ApplyQOSFactors bool `json:"apply_qos_factors,omitempty"`
-	// Funds is a list of the funds or grants from which accounts pay, for the ledger.
+	// Funds lists the funds or grants from which accounts pay, for the ledger.
 	Funds []Fund `json:"funds,omitempty"`
-	// NoAthenaTable leaves the Glue database and its table of closed months out of the stack. Set it if Lake
-	// Formation in your AWS account does not let the deployment create them.
+	// NoAthenaTable leaves out the Glue database and table of closed months. Set it if Lake Formation blocks their
+	// creation.
 	NoAthenaTable bool `json:"no_athena_table,omitempty"`
 }
 

@@ -14,33 +14,31 @@ type Budget struct {
 	CPUHours *float64 `json:"cpu_hours,omitempty"`
 	// GPUHours is the maximum number of GPU hours.
 	GPUHours *float64 `json:"gpu_hours,omitempty"`
-	// Money is the most that jobs may cost at the billing rates, in the billing currency.
+	// Money is the most that jobs may cost at the billing rates.
 	Money *float64 `json:"money,omitempty"`
-	// Per is the period: month, quarter or year, by the calendar of the billing time zone. With life, the amounts are
-	// a total that never renews.
+	// Per is the calendar period: month, quarter or year. With life, the budget never renews.
 	Per string `json:"per" jsonschema:"required"`
-	// FirstMonth is the month, from 1 to 12, in which a fiscal year and its first quarter begin. The default is 1.
+	// FirstMonth is the month, from 1 to 12, in which the fiscal year begins. The default is 1.
 	FirstMonth int `json:"first_month,omitempty"`
-	// From is the budget's first day, such as 2026-09-01. No job starts before it. If unset, the budget has always
-	// applied.
+	// From is the budget's first day, such as 2026-09-01. If unset, it has always applied.
 	From string `json:"from,omitempty"`
-	// Before is the day on which the budget expires, and no more jobs start. If unset, it has no end.
+	// Before is the day on which the budget expires, if it does.
 	Before string `json:"before,omitempty"`
-	// CarryOver adds what is left of each period to the next, and takes away what was overspent. It needs from.
+	// CarryOver carries what is left or overspent into the next period. It needs from.
 	CarryOver bool `json:"carry_over,omitempty"`
-	// TopUps is a list of amounts that are added to the budget, each to the period in which its day lies.
+	// TopUps lists extra amounts. Each adds to the period that contains its day.
 	TopUps *[]TopUp `json:"top_ups,omitempty"` // a pointer, so that budgets can be compared with ==
 }
 
 // TopUp adds to one or more of a budget's amounts.
 type TopUp struct {
-	// From is the first day on which it can be spent, such as 2027-02-01.
+	// From is the first day on which it can be spent.
 	From string `json:"from" jsonschema:"required"`
-	// CPUHours is the number of CPU hours to add.
+	// CPUHours is the CPU hours to add.
 	CPUHours *float64 `json:"cpu_hours,omitempty"`
-	// GPUHours is the number of GPU hours to add.
+	// GPUHours is the GPU hours to add.
 	GPUHours *float64 `json:"gpu_hours,omitempty"`
-	// Money is the sum to add, in the billing currency.
+	// Money is the money to add.
 	Money *float64 `json:"money,omitempty"`
 }
 

@@ -13,19 +13,19 @@ import (
 type Cluster struct {
 	// Name is the name given to pcluster create-cluster.
 	Name string `json:"name" jsonschema:"required"`
-	// Base is the path of your ParallelCluster file, which pcacct render completes, relative to the settings file.
-	// If unset, it is cluster.base.yaml if that exists, or else a built-in starter file.
+	// Base is the path of your ParallelCluster file, relative to the settings file. If unset, it is cluster.base.yaml,
+	// or else a built-in file.
 	Base string `json:"base,omitempty"`
 	// Adopted marks a running cluster that was created without pcacct. Its base must be the file that it runs with.
-	// pcacct then changes only what update-cluster permits, and purges no records unless retention sets a period.
+	// pcacct then changes only what update-cluster permits, and purges only what retention lists.
 	Adopted bool `json:"adopted,omitempty"`
 	// PclusterVersion is the ParallelCluster version to render for.
 	PclusterVersion string `json:"pcluster_version"`
-	// Predecessors is a list, oldest first, of the clusters that this one replaces. It keeps their database, their
-	// name in Slurm, their job ids and their archives. The list cannot change once the cluster exists.
+	// Predecessors lists the clusters whose history this one continues, oldest first. The list cannot change once the
+	// cluster exists.
 	Predecessors []Predecessor `json:"predecessors,omitempty"`
-	// DatabaseName is the name of the cluster's database on the server. If unset, it is the name of the cluster, or
-	// of its first predecessor, with underscores for hyphens.
+	// DatabaseName is the name of the cluster's database. If unset, it is the name of the cluster, or of its first
+	// predecessor, with underscores for hyphens.
 	DatabaseName string `json:"database_name,omitempty"`
 	// Scaling is how a job's nodes are launched: all-or-nothing, greedy-all-or-nothing or best-effort. If unset, it
 	// is the base file's ScalingStrategy, or else all-or-nothing.
@@ -40,8 +40,8 @@ type Cluster struct {
 	// Private makes Slurm and pcacct show users only their own jobs, usage, charges and budgets, and coordinators those
 	// of their accounts. A user who is in no account then sees no finished job at all.
 	Private bool `json:"private,omitempty"`
-	// AcceptedWarnings is a list of the warnings about the base file that are no longer shown, such as
-	// mixed-prices/cpu. A warning that can be accepted gives its name.
+	// AcceptedWarnings lists warnings about the base file to hide, by the name that each gives, such as
+	// mixed-prices/cpu.
 	AcceptedWarnings []string `json:"accepted_warnings,omitempty"`
 }
 
@@ -66,9 +66,9 @@ type Logs struct {
 	Keep int `json:"keep"`
 	// Size is the size above which a log is rotated, such as 500k, 5M or 1G.
 	Size string `json:"size"`
-	// ComputeNodes applies these rules on compute nodes too, through a hook on every queue.
+	// ComputeNodes rotates logs on compute nodes too, through a hook on every queue.
 	ComputeNodes bool `json:"compute_nodes,omitempty"`
-	// JobCompletions has slurmctld write a line for each finished job to a private log on the head node.
+	// JobCompletions has slurmctld log each finished job to a private file.
 	JobCompletions bool `json:"job_completions,omitempty"`
 }
 

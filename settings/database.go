@@ -7,23 +7,23 @@ import (
 
 // Database is the Aurora MySQL cluster that slurmdbd writes to.
 type Database struct {
-	// EngineVersion is an Aurora MySQL version, such as 3.10.6 or 8.4.7. It can only go up, and a change restarts the
-	// database. If unset, it follows the default of the pcacct that deploys.
+	// EngineVersion is the Aurora MySQL version. It can only go up, and a change restarts the database. If unset, a
+	// newer pcacct may raise it.
 	EngineVersion string `json:"engine_version"`
-	// MinCapacity is the fewest Aurora capacity units that a serverless instance scales down to.
+	// MinCapacity is a serverless instance's minimum, in Aurora capacity units.
 	MinCapacity float64 `json:"min_capacity"`
-	// MaxCapacity is the most Aurora capacity units that a serverless instance scales up to.
+	// MaxCapacity is a serverless instance's maximum, in Aurora capacity units.
 	MaxCapacity float64 `json:"max_capacity"`
-	// InstanceClass is a provisioned instance class, such as db.r6g.large. If unset, the instances are serverless.
+	// InstanceClass is a provisioned class, such as db.r6g.large, to use instead of serverless instances.
 	InstanceClass string `json:"instance_class,omitempty"`
 	// Reader adds a standby instance in the second zone.
 	Reader bool `json:"reader,omitempty"`
 	// BackupDays is how many days automatic backups are kept, from 1 to 35.
 	BackupDays int `json:"backup_days"`
-	// Existing is a MySQL or MariaDB server that you already have, to use instead of Aurora.
+	// Existing is your own MySQL or MariaDB server, to use instead of Aurora.
 	Existing *ExistingDatabase `json:"existing,omitempty"`
-	// CABundle makes slurmdbd verify the database's certificate. It is the path of the RDS CA bundle
-	// in PEM form, relative to the settings file, or else the bundle's text.
+	// CABundle makes slurmdbd verify the database's certificate. It is the RDS CA bundle: a path relative to the
+	// settings file, or the PEM text.
 	CABundle string `json:"ca_bundle,omitempty"`
 }
 

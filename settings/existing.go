@@ -13,12 +13,11 @@ import (
 type ExistingVPC struct {
 	// VPC is the VPC's id.
 	VPC string `json:"vpc" jsonschema:"required"`
-	// HeadNodeSubnet is the id of the subnet for head nodes.
+	// HeadNodeSubnet is the subnet id for head nodes.
 	HeadNodeSubnet string `json:"head_node_subnet" jsonschema:"required"`
-	// ComputeSubnets is a list of subnet ids for compute nodes: one for each zone, the head node's zone first.
+	// ComputeSubnets lists one subnet id for each zone, the head node's zone first.
 	ComputeSubnets []string `json:"compute_subnets" jsonschema:"required"`
-	// DatabaseSubnets is a list of subnet ids in at least two zones. It is required if the stack creates the
-	// database.
+	// DatabaseSubnets lists subnet ids in at least two zones. It is required if the stack creates the database.
 	DatabaseSubnets []string `json:"database_subnets,omitempty"`
 }
 
@@ -57,13 +56,12 @@ type ExistingDatabase struct {
 	User string `json:"user" jsonschema:"required"`
 	// Secret is the full ARN of the secret whose whole value is that user's password.
 	Secret string `json:"secret" jsonschema:"required"`
-	// SecretKMSKey is the ARN of the KMS key that encrypts the secret, if that is a customer-managed key.
+	// SecretKMSKey is the ARN of the secret's customer-managed KMS key, if any.
 	SecretKMSKey string `json:"secret_kms_key,omitempty"`
-	// ClientSecurityGroup is the id of a security group that the server already accepts connections from. If unset,
-	// the stack creates one.
+	// ClientSecurityGroup is the id of a security group that the server already allows. If unset, the stack creates
+	// one.
 	ClientSecurityGroup string `json:"client_security_group,omitempty"`
-	// ServerSecurityGroup is the id of the server's own security group. The stack adds a rule to it that lets head
-	// nodes connect.
+	// ServerSecurityGroup is the id of the server's security group. The stack opens it to head nodes.
 	ServerSecurityGroup string `json:"server_security_group,omitempty"`
 }
 
@@ -97,7 +95,7 @@ type ExternalSlurmdbd struct {
 	Port int `json:"port,omitempty"`
 	// MungeKeySecret is the full ARN of the secret that holds its munge key, in base64.
 	MungeKeySecret string `json:"munge_key_secret" jsonschema:"required"`
-	// SecretKMSKey is the ARN of the KMS key that encrypts the secret, if that is a customer-managed key.
+	// SecretKMSKey is the ARN of the secret's customer-managed KMS key, if any.
 	SecretKMSKey string `json:"secret_kms_key,omitempty"`
 	// ClientSecurityGroup is the id of a security group that head and login nodes must join to reach the slurmdbd.
 	ClientSecurityGroup string `json:"client_security_group,omitempty"`

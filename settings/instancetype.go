@@ -8,8 +8,8 @@ import (
 type InstanceType struct {
 	// VCPUs is the number of virtual CPUs.
 	VCPUs int `json:"vcpus" jsonschema:"required"`
-	// Cores is the number of physical cores, which is what Slurm counts with multithreading off. If unset, it is
-	// half of vcpus on x86_64, and equal to vcpus on arm64.
+	// Cores is the number of physical cores, which Slurm counts with multithreading off. If unset, it is half of vcpus
+	// on x86_64, and all of them on arm64.
 	Cores int `json:"cores,omitempty"`
 	// MemoryGiB is the memory in GiB.
 	MemoryGiB float64 `json:"memory_gib" jsonschema:"required"`

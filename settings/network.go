@@ -14,23 +14,22 @@ import (
 type Network struct {
 	// CIDR is the VPC's address range, a /16. It cannot change after the first deployment.
 	CIDR string `json:"cidr"`
-	// Zones is a list of two to four availability zones. The first holds the head node and the compute nodes. Add
-	// zones at the end; never reorder them. If unset, the region's first two are used.
+	// Zones lists two to four availability zones. The first holds the head node. Add zones only at the end. If unset,
+	// the region's first two are used.
 	Zones []string `json:"zones,omitempty"`
 	// ComputeZones is how many of the zones, counted from the first, have a compute subnet.
 	ComputeZones int `json:"compute_zones"`
 	// PublicHeadNode gives head nodes a public address. It needs ssh_from.
 	PublicHeadNode bool `json:"public_head_node,omitempty"`
-	// SSHFrom is the address range that may reach a head node's SSH port. If unset, the port is closed, and you
-	// connect through Session Manager.
+	// SSHFrom is the address range that may reach head nodes by SSH. If unset, the port is closed.
 	SSHFrom string `json:"ssh_from,omitempty"`
-	// NoInternet keeps the nodes off the internet. A VPC that the stack creates then has endpoints for the AWS
-	// services that clusters need, instead of a NAT gateway.
+	// NoInternet keeps the nodes off the internet. The stack's VPC gets endpoints for AWS services instead of a NAT
+	// gateway.
 	NoInternet bool `json:"no_internet,omitempty"`
-	// ExtraEndpoints is a list of more AWS services to create VPC endpoints for. Login nodes need autoscaling and
+	// ExtraEndpoints lists more AWS services to create endpoints for. Login nodes need autoscaling and
 	// elasticloadbalancing.
 	ExtraEndpoints []string `json:"extra_endpoints,omitempty"`
-	// Existing is a VPC that you already have, to use instead of a new one.
+	// Existing is your own VPC, to use instead of a new one.
 	Existing *ExistingVPC `json:"existing,omitempty"`
 }
 

@@ -14,10 +14,10 @@ type Owner struct {
 	Account string `json:"account" jsonschema:"required"`
 	// Queue is the name of a queue.
 	Queue string `json:"queue,omitempty"`
-	// Cluster is the name of the queue's cluster. If unset, the queue of that name in every cluster is meant.
+	// Cluster is the queue's cluster. If unset, every cluster is meant.
 	Cluster string `json:"cluster,omitempty"`
-	// Reservation is the id of a capacity reservation or Capacity Block, such as cr-0123456789abcdef0, or of a Savings
-	// Plan or Reserved Instances. Its owner comes before that of a queue that uses it.
+	// Reservation is the id of a capacity reservation, a Capacity Block, a Savings Plan or Reserved Instances. Its
+	// owner takes precedence over a queue's owner.
 	Reservation string `json:"reservation,omitempty"`
 }
 
@@ -51,13 +51,13 @@ func (o Owner) ownsTheSameAs(other Owner) bool {
 type Fund struct {
 	// Account is the account that pays from it. The accounts below it do too, unless they have funds of their own.
 	Account string `json:"account" jsonschema:"required"`
-	// Code is the fund's or grant's code in your ledger.
+	// Code is the fund's code in your ledger.
 	Code string `json:"code" jsonschema:"required"`
 	// Percent is its part of the account's costs. The parts of any day must add up to 100. The default is 100.
 	Percent Amount `json:"percent,omitempty"`
-	// From is the first day whose costs it pays, such as 2026-03-15. If unset, it always has.
+	// From is the first day whose costs it pays, if it has a start.
 	From string `json:"from,omitempty"`
-	// Before is the first day whose costs it no longer pays. If unset, it has no end.
+	// Before is the first day whose costs it no longer pays, if it has an end.
 	Before string `json:"before,omitempty"`
 }
 

@@ -20,9 +20,9 @@ type Rate struct {
 	Purchase string `json:"purchase,omitempty"`
 	// Hourly is what the whole instance costs for an hour, such as 0.357.
 	Hourly Amount `json:"hourly" jsonschema:"required"`
-	// From is the first day on which the rate applies, such as 2026-03-15. If unset, the rate has always applied.
+	// From is the rate's first day, such as 2026-03-15. If unset, it has always applied.
 	From string `json:"from,omitempty"`
-	// Before is the first day on which the rate no longer applies. If unset, it applies until the next rate starts.
+	// Before is the first day on which it no longer applies. If unset, it applies until the next rate.
 	Before string `json:"before,omitempty"`
 }
 

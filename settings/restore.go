@@ -4,13 +4,11 @@ import "regexp"
 
 // Restore is what an earlier stack left behind. Its kms_key must be this stack's too.
 type Restore struct {
-	// Snapshot is the name or the ARN of the Aurora cluster snapshot to start from. Only the first
-	// deployment needs it: removing it later changes nothing.
+	// Snapshot is the name or ARN of the Aurora cluster snapshot. Only the first deployment needs it.
 	Snapshot string `json:"snapshot,omitempty"`
-	// Secret is the value of the earlier stack's output DatabaseSecretArn. The restored database gets the password
-	// in that secret.
+	// Secret is the earlier stack's output DatabaseSecretArn. The restored database gets that password.
 	Secret string `json:"secret" jsonschema:"required"`
-	// ArchiveBucket is the value of the earlier stack's output ArchiveBucket.
+	// ArchiveBucket is the earlier stack's output ArchiveBucket.
 	ArchiveBucket string `json:"archive_bucket" jsonschema:"required"`
 }
 

@@ -8,14 +8,13 @@ type Retention struct {
 	Steps Period `json:"steps,omitempty"`
 	// Events is how long node events are kept. The default is 12 months.
 	Events Period `json:"events,omitempty"`
-	// Reservations is how long reservations are kept. The default is the period for jobs.
+	// Reservations is how long reservations are kept. If unset, it equals jobs.
 	Reservations Period `json:"reservations,omitempty"`
-	// Suspensions is how long the times that jobs spent suspended are kept. The default is the period for jobs.
+	// Suspensions is how long records of suspensions are kept. If unset, it equals jobs.
 	Suspensions Period `json:"suspensions,omitempty"`
-	// Transactions is how long the log of sacctmgr changes is kept. The default is the period for jobs.
+	// Transactions is how long the log of sacctmgr changes is kept. If unset, it equals jobs.
 	Transactions Period `json:"transactions,omitempty"`
-	// Usage is how long the totals that sreport reads are kept. It must be at least the period for jobs, which is
-	// also its default.
+	// Usage is how long sreport's totals are kept. If unset, it equals jobs, and it cannot be shorter.
 	Usage Period `json:"usage,omitempty"`
 	// PurgeWithoutArchive deletes old records for good, instead of archiving them first.
 	PurgeWithoutArchive bool `json:"purge_without_archive,omitempty"`

@@ -17,14 +17,12 @@ import (
 type Settings struct {
 	// Stack is the name of the CloudFormation stack. Changing it makes a new stack with an empty database.
 	Stack string `json:"stack"`
-	// Region is the AWS region to deploy in. If unset, it is the region of network.zones, or else that of your AWS
-	// profile.
+	// Region is the AWS region. If unset, it comes from network.zones, or else from your AWS profile.
 	Region string `json:"region,omitempty"`
-	// KMSKey is the ARN of a customer-managed KMS key that encrypts the database, its password, both buckets and
-	// the warnings to contacts. It cannot change after the first deployment.
+	// KMSKey is the ARN of your own KMS key for the database, its password, both buckets and budget warnings. It cannot
+	// change after the first deployment.
 	KMSKey string `json:"kms_key,omitempty"`
-	// PermissionsBoundary is the ARN of an IAM policy to use as the permissions boundary of the roles that the stack
-	// and the clusters create.
+	// PermissionsBoundary is the ARN of a permissions boundary for the IAM roles of the stack and the clusters.
 	PermissionsBoundary string `json:"permissions_boundary,omitempty"`
 	// Tags is a map of tags for the stack and its resources. A cluster's tags go in its base file.
 	Tags map[string]string `json:"tags,omitempty"`
@@ -32,21 +30,19 @@ type Settings struct {
 	Network Network `json:"network"`
 	// Database is the server that slurmdbd writes to.
 	Database Database `json:"database"`
-	// Restore rebuilds the stack from the snapshot, the password and the archives of an earlier stack. It can be
-	// added only before the first deployment.
+	// Restore rebuilds the stack from what an earlier stack left. It can be added only before the first deployment.
 	Restore *Restore `json:"restore,omitempty"`
-	// ExternalSlurmdbd is a slurmdbd that you already run, for every cluster to use. The stack then makes no database.
+	// ExternalSlurmdbd is your own slurmdbd, for every cluster to use. The stack then makes no database.
 	ExternalSlurmdbd *ExternalSlurmdbd `json:"external_slurmdbd,omitempty"`
 	// Clusters lists every cluster that may use this stack. If unset, there is one cluster, named hpc.
 	Clusters []Cluster `json:"clusters"`
-	// Alarms says who is notified when a check fails, a cluster stops reporting or the database is at its limit.
+	// Alarms says who is notified of failed checks and other faults.
 	Alarms Alarms `json:"alarms,omitzero"`
-	// Billing sets the prices of usage: the rates, their currency, and the time zone in which months begin.
+	// Billing sets prices, and who pays.
 	Billing Billing `json:"billing,omitzero"`
-	// ExportBill has AWS deliver its bill to a new bucket, by the hour and by instance, for --aws-bill. It needs the
-	// region to be named.
+	// ExportBill has AWS deliver its hourly bill to a new bucket, for --aws-bill. It needs the region to be named.
 	ExportBill bool `json:"export_bill,omitempty"`
-	// InstanceTypes describes, by name, the EC2 instance types that pcacct does not know yet.
+	// InstanceTypes maps the name of each EC2 instance type that pcacct does not know yet to its description.
 	InstanceTypes map[string]InstanceType `json:"instance_types,omitempty"`
 
 	source     *yamldoc.Node // the parsed file, which gives each problem its line

@@ -11,7 +11,7 @@ import (
 
 // Predecessor is an earlier cluster whose history a cluster continues.
 type Predecessor struct {
-	// Name is the name that the earlier cluster was given in pcluster create-cluster.
+	// Name is the earlier cluster's name in ParallelCluster.
 	Name string `json:"name" jsonschema:"required"`
 	// PclusterVersion is the ParallelCluster version that it ran, 3.3 or later.
 	PclusterVersion string `json:"pcluster_version" jsonschema:"required"`

@@ -32,7 +32,7 @@ func generate() (map[string][]byte, error) {
 	if err := json.Unmarshal(defaults, &values); err != nil {
 		return nil, err
 	}
-	keys := describe(schema, schema, "", values, nil)
+	keys := describe(schema, schema, "", values)
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return map[string][]byte{schemaPath: append(text, '\n'), "docs/reference/settings.md": reference(keys)}, err
 }
@@ -50,32 +50,31 @@ func scalarSchema(t reflect.Type) *jsonschema.Schema {
 	return nil
 }
 
-// key is one settings key, by its path.
+// key is one settings key, with the keys under it.
 type key struct {
-	path     string
-	schema   *jsonschema.Schema
-	required bool // wherever its parent is given
+	name, path string
+	schema     *jsonschema.Schema
+	required   bool   // wherever its parent is given
+	typeName   string // of the struct that it holds directly, if any
+	keys       []key
 }
+
+const definitions = "#/$defs/"
 
 var goName = regexp.MustCompile(`^[A-Z]\w*`)
 
 // describe gives each key under s its default and a description in the user's terms, and lists them.
-// A type that holds itself is described once.
-func describe(root, s *jsonschema.Schema, path string, defaults any, parents []string) []key {
-	if name, ok := strings.CutPrefix(s.Ref, "#/$defs/"); ok {
-		if slices.Contains(parents, name) {
-			return nil
-		}
-		return describe(root, root.Definitions[name], path, defaults, append(parents, name))
-	}
+func describe(root, s *jsonschema.Schema, path string, defaults any) []key {
 	switch {
+	case s.Ref != "":
+		return describe(root, root.Definitions[strings.TrimPrefix(s.Ref, definitions)], path, defaults)
 	case s.Items != nil:
 		if items, _ := defaults.([]any); len(items) > 0 {
 			defaults = items[0]
 		}
-		return describe(root, s.Items, path+"[]", defaults, parents)
+		return describe(root, s.Items, path+"[]", defaults)
 	case s.Properties == nil && s.AdditionalProperties != nil:
-		return describe(root, s.AdditionalProperties, path+".NAME", nil, parents)
+		return describe(root, s.AdditionalProperties, path+".NAME", nil)
 	case s.Properties == nil:
 		return nil
 	}
@@ -84,12 +83,15 @@ func describe(root, s *jsonschema.Schema, path string, defaults any, parents []s
 	for name, property := range s.Properties.FromOldest() {
 		text := strings.Join(strings.Fields(property.Description), " ")
 		property.Description = goName.ReplaceAllString(text, "`"+name+"`")
-		required := slices.Contains(s.Required, name)
-		if !required && isScalar(values[name]) {
+		k := key{
+			name: name, path: strings.TrimPrefix(path+"."+name, "."), schema: property,
+			required: slices.Contains(s.Required, name), typeName: strings.TrimPrefix(property.Ref, definitions),
+		}
+		if !k.required && isScalar(values[name]) {
 			property.Default = values[name]
 		}
-		keys = append(keys, key{path: strings.TrimPrefix(path+"."+name, "."), schema: property, required: required})
-		keys = append(keys, describe(root, property, path+"."+name, values[name], parents)...)
+		k.keys = describe(root, property, k.path, values[name])
+		keys = append(keys, k)
 	}
 	return keys
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
+	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"pcluster-accounting/test/golden"
@@ -60,4 +63,26 @@ func TestSchemaAcceptsGoodSettingsAndRefusesBad(t *testing.T) {
 			t.Errorf("the schema accepts %s", bad)
 		}
 	}
+}
+
+func TestThePageHasEveryKeyOnce(t *testing.T) {
+	t.Chdir("../../..")
+	files, err := generate()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Only a key's schema has a description that starts with its name. The schema has each struct once.
+	inSchema := names("\"description\": \"`(\\w+)`", files[schemaPath])
+	onPage := names("(?m)^(?:\\| |#.*\n\n)`(\\w+)`", files["docs/reference/settings.md"])
+	if diff := cmp.Diff(inSchema, onPage); diff != "" || len(onPage) == 0 {
+		t.Errorf("the page has %d keys, which differ from the schema's:\n%s", len(onPage), diff)
+	}
+}
+
+func names(pattern string, text []byte) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(text, -1) {
+		found = append(found, string(match[1]))
+	}
+	slices.Sort(found)
+	return found
 }
