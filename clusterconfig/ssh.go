@@ -9,6 +9,8 @@ import (
 // nobody is a range that no other host has. Left unset, AllowedIps would be the whole internet.
 const nobody = "127.0.0.1/32"
 
+// restrictSSH leaves the key pair to the user. CloudFormation would store the private key of one that the stack made in
+// Parameter Store, where every instance with the usual Session Manager policy could read it.
 func (r *renderer) restrictSSH() {
 	if r.cluster.Adopted {
 		return // its users would be locked out

@@ -178,6 +178,7 @@ func (b *vpcBuilder) routeTable(id string) *string {
 }
 
 // zones never asks the stack for its zones: with an account and a region, that is a lookup.
+// In an AWS account that has default subnets, Fn::GetAZs lists only their zones.
 func zones(n settings.Network) []*string {
 	if len(n.Zones) > 0 {
 		return *jsii.Strings(n.Zones...)
