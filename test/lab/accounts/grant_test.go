@@ -156,10 +156,17 @@ func TestAGrantsLife(t *testing.T) {
 	alice.Run(`scancel "$1" "$2"`, held, hopeless)
 	l.AwaitJob(held, "CANCELLED")
 
-	t.Log("it expires, stops new jobs and kills none")
+	t.Log("a reboot repeats no warning that was sent, and loses none that was not")
 	l.MoveClock(tokyo("2026-04-19", 23.9))
+	topics.setDown(true)
+	contains(t, l.RunTimer("accounts").Stderr, "the warning that physics "+beforeTheEnd+" is not sent yet")
+	l.Reboot()
+	contains(t, l.Try("pcacct doctor --format json").Stdout, "the warning that physics "+beforeTheEnd+" is not sent yet")
+	topics.setDown(false)
 	apply(t, l)
 	topics.wantTold(t, at80, beforeTheEnd)
+
+	t.Log("it expires, stops new jobs and kills none")
 	last := alice.Submit("--time=60", "--wrap=sleep 3600")
 	l.AwaitJob(last, "RUNNING")
 	l.MoveClock(tokyo("2026-04-20", 0))
