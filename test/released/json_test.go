@@ -3,7 +3,9 @@ package released
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +18,7 @@ func TestJSONIsKept(t *testing.T) {
 
 // checkJSON runs each command in a list, whose lines are a name and then arguments, and compares with the release's output.
 func checkJSON(t *testing.T, release, list, script string) {
-	site, commit := filepath.Join(release, "site"), filepath.Base(t.Name())
+	site := filepath.Join(release, "site")
 	for _, line := range lines(read(t, site, list)) {
 		name, command, _ := strings.Cut(line+" --format json", " ")
 		t.Run(name, func(t *testing.T) {
@@ -24,9 +26,16 @@ func checkJSON(t *testing.T, release, list, script string) {
 			if result.Stdout == "" {
 				t.Fatalf("`pcacct %s` exits with %d: %s", command, result.ExitCode, result.Stderr)
 			}
+			released := read(t, release, "json", name+".json")
+			if lacksTasks(t, site) && !strings.Contains(command, "--closed") {
+				released = memoryEfficiency.ReplaceAllString(released, `"memory_efficiency": null`)
+				if figure := memoryEfficiency.FindString(result.Stdout); figure != "" {
+					t.Errorf("without NTasks, `pcacct %s` has %s", command, figure)
+				}
+			}
 			today := facts(parseJSON(t, result.Stdout))
-			for _, fact := range slices.Sorted(maps.Keys(facts(parseJSON(t, read(t, release, "json", name+".json"))))) {
-				if !today[fact] && !isCorrected(commit, fact) {
+			for _, fact := range slices.Sorted(maps.Keys(facts(parseJSON(t, released)))) {
+				if !today[fact] {
 					t.Errorf("`pcacct %s` no longer has %s", command, fact)
 				}
 			}
@@ -34,17 +43,27 @@ func checkJSON(t *testing.T, release, list, script string) {
 	}
 }
 
-// corrected lists, for each release, the fields whose values it got wrong. The fields stay, but their values may change.
-var corrected = map[string][]string{
-	// Its files have no NTasks, so the memory of one task passed for the whole job's. The figure is unknown.
-	"b522cd7": {"memory_efficiency"},
-}
-
-func isCorrected(commit, fact string) bool {
-	return slices.ContainsFunc(corrected[commit], func(field string) bool {
-		return strings.Contains(fact, "."+field+" = ") || strings.Contains(fact, "."+field+" as ")
+// MaxRSS is the memory of one task, and b522cd7 took it for the whole job's. Given jobs of one task, it was right.
+func TestMemoryEfficiencyIsKeptWhereTheTasksAreCounted(t *testing.T) {
+	eachRelease(t, func(t *testing.T, release string) {
+		site := filepath.Join(release, "site")
+		if !lacksTasks(t, site) {
+			t.Skip("TestJSONIsKept holds this release's figure")
+		}
+		header, rows, _ := strings.Cut(read(t, site, "jobs.psv"), "\n")
+		counted := header + "|NTasks\n" + strings.ReplaceAll(rows, "\n", "|1\n")
+		must(t, os.WriteFile(filepath.Join(site, "jobs.psv"), []byte(counted), 0o600))
+		checkJSON(t, release, "commands.txt", "run.sh")
 	})
 }
+
+// lacksTasks reports whether the jobs of a site, which its stand-in for sacct also prints, have no column NTasks.
+func lacksTasks(t *testing.T, site string) bool {
+	return !strings.Contains(read(t, site, "jobs.psv"), "|NTasks")
+}
+
+// memoryEfficiency matches the one figure that has been corrected: it is now null for jobs without NTasks.
+var memoryEfficiency = regexp.MustCompile(`"memory_efficiency": [\d.]+`)
 
 // figures names the parts of an output whose values are kept, as well as their fields. The rest is wording, or varies.
 var figures = []string{"totals", "rows", "changes"}
