@@ -5,14 +5,34 @@ package journey
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"pcluster-accounting/internal/stack/outputs"
+	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/test/harness/fakebill"
 	"pcluster-accounting/test/harness/moto"
 	"pcluster-accounting/test/harness/tool"
 )
+
+// billExport wants preflight to find the stack's export, and costs to read what is put at the stack's address for the bill.
+func billExport(t *testing.T, s *site) {
+	report, result := s.preflight(t, s.settings(t).Clusters[0].Name)
+	if !slices.ContainsFunc(report.Checks, func(r check.Result) bool { return r.ID == "bill-export" && r.Status == check.OK }) {
+		t.Errorf("want preflight to find the export, got %+v", result)
+	}
+	address := s.output(t, outputs.BillAddress)
+	bucket, folder, _ := strings.Cut(strings.TrimPrefix(address, "s3://"), "/")
+	start := time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)
+	instance := fakebill.Instance{ID: "i-1", Type: "c6i.large", From: start, To: start.Add(time.Hour)}
+	s.aws.MustCall(t, "s3", "put_object",
+		parameters{"Bucket": bucket, "Key": folder + "/september.csv", "Body": string(fakebill.CSV(instance.OnDemand(2.5)))}, nil)
+	if got := s.pcacct(t, "costs", "--format=csv", "--aws-bill", address); !strings.Contains(got.Stdout, "totals,,billed,2.50,") {
+		t.Errorf("%s gives %+v", address, got)
+	}
+}
 
 func TestABillIsReadFromS3AsAWSDeliversIt(t *testing.T) {
 	t.Parallel()

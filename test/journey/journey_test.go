@@ -41,13 +41,15 @@ func TestOtherSettings(t *testing.T) {
 		folder := filepath.Dir(file)
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			s := newSite(t, folder)
-			settings, err := project.LoadSettings(s.path(project.SettingsFile))
-			must(t, err)
 			s.bootstrap(t)
 			s.deploy(t)
-			for _, cluster := range settings.Clusters {
+			for _, cluster := range s.settings(t).Clusters {
 				s.mustPassPreflight(t, cluster.Name)
 				s.mustPassDryRun(t, cluster.Name, s.render(t, cluster.Name))
+			}
+			if filepath.Base(folder) == "two-clusters" {
+				t.Run("the bill is exported", func(t *testing.T) { billExport(t, s) })
+				t.Run("a warning reaches only its lab", func(t *testing.T) { warnings(t, s) })
 			}
 		})
 	}

@@ -3,6 +3,7 @@
 package journey
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"pcluster-accounting/internal/project"
+	"pcluster-accounting/settings"
 	"pcluster-accounting/test/harness/judge"
 	"pcluster-accounting/test/harness/moto"
 	"pcluster-accounting/test/harness/tool"
@@ -51,10 +54,19 @@ func newSite(t testing.TB, example string) *site {
 	return s
 }
 
-// bootstrap gives the site an empty account, and runs cdk bootstrap in it.
+func (s *site) settings(t *testing.T) *settings.Settings {
+	t.Helper()
+	loaded, err := project.LoadSettings(s.path(project.SettingsFile))
+	must(t, err)
+	return loaded
+}
+
+// bootstrap gives the site an empty account, and runs cdk bootstrap in the region of its settings.
 func (s *site) bootstrap(t *testing.T) {
 	t.Helper()
+	region := cmp.Or(s.settings(t).Region, tool.Region)
 	s.aws = moto.Start(t)
+	s.aws.Env = append(s.aws.Env, "AWS_REGION="+region, "AWS_DEFAULT_REGION="+region)
 	s.aws.MustCall(t, "ec2", "create_key_pair", parameters{"KeyName": keyPair, "KeyType": "ed25519"}, nil)
 	// Nothing runs the head node's binaries here, and zipping the real ones would slow each deployment.
 	binaries := t.TempDir()
@@ -65,7 +77,7 @@ func (s *site) bootstrap(t *testing.T) {
 	s.env = append([]string{"PCACCT_NODE_BINARIES=" + binaries, "CDK_VALIDATION=false"}, s.aws.Env...)
 	s.app = program(t, "pcacct-stack", ".")
 	// Outside the project, the CLI does not synthesize first.
-	tool.MustRun(t, t.TempDir(), s.env, tool.Installed(t, "bin/cdk"), "bootstrap", "--no-notices", "aws://"+tool.Account+"/"+tool.Region)
+	tool.MustRun(t, t.TempDir(), s.env, tool.Installed(t, "bin/cdk"), "bootstrap", "--no-notices", "aws://"+tool.Account+"/"+region)
 }
 
 func (s *site) deploy(t *testing.T) {
@@ -104,12 +116,12 @@ func (s *site) mustPassDryRun(t *testing.T, cluster, file string) {
 	}
 }
 
-// output returns one of the outputs of the default stack.
+// output returns one of the outputs of the stack.
 func (s *site) output(t *testing.T, name string) string {
 	t.Helper()
 	var stacks map[string]map[string]string
 	must(t, json.Unmarshal([]byte(read(t, s.path("cdk-outputs.json"))), &stacks))
-	return stacks["pcacct"][name]
+	return stacks[s.settings(t).Stack][name]
 }
 
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }

@@ -17,6 +17,8 @@ func TestExistingVPC(t *testing.T) {
 	t.Parallel()
 	s.bootstrap(t)
 	vpc, subnets := s.useOwnVPC(t)
+	settings := s.path(project.SettingsFile)
+	write(t, settings, read(t, settings)+"export_bill: true\n")
 	s.deploy(t)
 	file := s.render(t)
 	s.mustPassPreflight(t, "hpc")
@@ -27,9 +29,10 @@ func TestExistingVPC(t *testing.T) {
 	}
 	mustContain(t, file, "SubnetId: "+subnets[0], "- "+subnets[1])
 
+	t.Run("the bill is exported", func(t *testing.T) { billExport(t, s) })
+
 	// moto evaluates no rule, so this looks at what a rule would be given.
 	t.Run("cdk deploy keeps the first VPC for the rule to refuse another", func(t *testing.T) {
-		settings := s.path(project.SettingsFile)
 		write(t, settings, read(t, edited(t, settings, vpc, "vpc-0123456789abcdef0")))
 		s.cdk(t, "deploy", "--app", s.app, "--require-approval", "never", "--method", "prepare-change-set")
 		var changeSet struct {

@@ -5,10 +5,10 @@ import sys
 
 from moto.moto_server.threaded_moto_server import ThreadedMotoServer
 
-from . import account, alarms, changesets, clusters, database, network, resources, storage
+from . import account, alarms, billing, changesets, clusters, database, network, resources, storage, topics
 
 if __name__ == "__main__":
-    for part in (account, alarms, changesets, clusters, database, network, resources, storage):
+    for part in (account, alarms, billing, changesets, clusters, database, network, resources, storage, topics):
         part.install()
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)

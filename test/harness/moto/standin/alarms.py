@@ -1,4 +1,4 @@
-"""What hangs on the alarms' topic. Nothing reads these back, so only the topic that they name is checked."""
+"""The alarms, and the topic's policy. Nothing reads these back, so only the topics that they name are checked."""
 
 from moto.sns.models import sns_backends
 
@@ -6,18 +6,12 @@ from .resources import Created, Request, register
 
 
 def naming_topics(request: Request) -> Created:
-    given = request.properties
-    lists = (given.get(key, []) for key in ("Topics", "AlarmActions", "OKActions", "InsufficientDataActions"))
-    for arn in [given["TopicArn"]] if "TopicArn" in given else [arn for arns in lists for arn in arns]:
-        request.backend(sns_backends).get_topic(arn)
+    for key in ("Topics", "AlarmActions", "OKActions", "InsufficientDataActions"):
+        for arn in request.properties.get(key, []):
+            request.backend(sns_backends).get_topic(arn)
     return Created(request.name)
 
 
-def topic(request: Request) -> Created:
-    return Created(request.backend(sns_backends).create_topic(request.name).arn)
-
-
 def install() -> None:
-    register("AWS::SNS::Topic", topic, repeat=True)
-    for kind in ("AWS::SNS::TopicPolicy", "AWS::SNS::Subscription", "AWS::CloudWatch::Alarm"):
+    for kind in ("AWS::SNS::TopicPolicy", "AWS::CloudWatch::Alarm"):
         register(kind, naming_topics, repeat=True)
