@@ -11,11 +11,13 @@ import (
 
 func TestABudgetsMonthIsTheInvoicesWhereMidnightIsSkipped(t *testing.T) {
 	zone := Billing{Timezone: "America/Asuncion"}.Location() // 1 October 2023 began at 01:00
-	for _, month := range []time.Month{time.September, time.October} {
-		at := time.Date(2023, month, 15, 12, 0, 0, 0, zone)
-		start, end := Budget{Per: "month"}.Period(at)
-		if want := usage.Month(at, zone); !start.Equal(want.Start) || !end.Equal(want.End) {
-			t.Errorf("%s runs from %v to %v, want %v to %v", month, start, end, want.Start, want.End)
+	for month, want := range map[time.Month]string{
+		time.September: "2023-09-01T00:00:00-04:00 2023-10-01T01:00:00-03:00",
+		time.October:   "2023-10-01T01:00:00-03:00 2023-11-01T00:00:00-03:00",
+	} {
+		start, end := Budget{Per: "month"}.Period(time.Date(2023, month, 15, 12, 0, 0, 0, zone))
+		if got := start.Format(time.RFC3339) + " " + end.Format(time.RFC3339); got != want {
+			t.Errorf("%s: got %s, want %s", month, got, want)
 		}
 	}
 }
