@@ -26,6 +26,7 @@ func (r *renderer) weighBilling() {
 		case hasOthers && !p.setting(weightsKey).IsNull():
 			// Only the base can tell what nodes outside the queues cost.
 		case len(kinds) > 0:
+			// Any nodes outside the queues have no rate, so they get the weights of the others.
 			r.weighPartition(p, kinds)
 		case !p.isQueue:
 			r.warnOfUnpricedPartition(p)
@@ -77,6 +78,7 @@ func (k nodeKind) size() map[string]float64 {
 }
 
 // prices holds the hourly price of one unit of each TRES. Slurm counts a job at the dearest of its TRES.
+// A job that names no type of GPU may start if its budget covers the cheapest type.
 type prices map[string]float64
 
 // nearestPrices starts from each TRES's lowest price on any of the nodes, at which no job counts for more than it costs.
