@@ -205,5 +205,5 @@ func (a *applier) fail(s step, err error) {
 		names = append(names, c.subject())
 	}
 	first := s.changes[0]
-	a.Failures = append(a.Failures, fmt.Sprintf("cannot %s %s %s: %v", first.Action, first.Kind, someOf(slices.Compact(names)), err))
+	a.Failures = append(a.Failures, fmt.Sprintf("cannot %s %s %s: %v", first.Action, first.Kind, firstFew(slices.Compact(names)), err))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"pcluster-accounting/internal/lists"
 )
 
 // directory is the machine's view of users and groups. It asks getent, because a static binary
@@ -52,7 +54,7 @@ func readDirectory(ctx context.Context, groups []string) (directory, error) {
 			d.byGID[f[3]] = append(d.byGID[f[3]], f[0])
 		}
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(groups))) {
+	for _, name := range lists.Distinct(groups) {
 		lines, err := getent(ctx, "group", name)
 		if err != nil {
 			return d, err

@@ -63,7 +63,7 @@ func (p *planner) checkUnlimitedJobs(ctx context.Context) error {
 		if len(ids) > 0 {
 			p.problemf("jobs that run with no time limit (%s) reserve all of the budget of %s, so that no other can start; "+
 				"let them end, or give each a limit longer than it has run so far: scontrol update job ID TimeLimit=7-0",
-				someOf(ids), b.account)
+				firstFew(ids), b.account)
 		}
 	}
 	return nil

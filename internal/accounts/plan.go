@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/slurm"
+	"pcluster-accounting/internal/ui/present"
 )
 
 // Action is what a change does.
@@ -149,14 +150,7 @@ func memberChanges(action Action, kind, account string, users []string) []Change
 	return changes
 }
 
-// someOf lists the first few names.
-func someOf(names []string) string {
-	const most = 5
-	if len(names) > most {
-		names = append(slices.Clone(names[:most]), fmt.Sprint("and ", len(names)-most, " more"))
-	}
-	return strings.Join(names, ", ")
-}
+func firstFew(names []string) string { return present.FirstFew(names, 5) }
 
 var diffSigns = map[Action]string{Add: "+", Modify: "~", Remove: "-"}
 

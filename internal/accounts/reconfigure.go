@@ -49,7 +49,7 @@ func (p *planner) planReconfigure(ctx context.Context) error {
 	}
 	if len(lacking) > 0 {
 		p.next.NeedsReconfigure = true
-		p.warnf("slurmctld did not know %s; if this warning remains after an apply, run: sudo systemctl restart slurmctld", someOf(lacking))
+		p.warnf("slurmctld did not know %s; if this warning remains after an apply, run: sudo systemctl restart slurmctld", firstFew(lacking))
 	}
 	if p.next.NeedsReconfigure {
 		p.Changes = append(p.Changes, reconfigureChange)

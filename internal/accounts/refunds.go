@@ -13,13 +13,9 @@ import (
 // runsThatSpentNothing returns the runs to which the database gives time that they did not use: runaways, and
 // runs whose nodes never came up or are not up yet.
 func (p *planner) runsThatSpentNothing(ctx context.Context, month usage.Period) (map[slurm.RunKey]bool, error) {
-	runaways, err := p.Slurm.Runaways(ctx, p.controller)
+	keys, err := p.Slurm.RunawayKeys(ctx, p.controller)
 	if err != nil {
 		return nil, err
-	}
-	keys := map[slurm.RunKey]bool{}
-	for _, run := range runaways {
-		keys[slurm.RunKey{ID: run.ID, Submit: run.Submit.Unix()}] = true
 	}
 	if p.controller.LongestBoot() == 0 {
 		return keys, nil

@@ -19,7 +19,7 @@ func (p *planner) checkUsersExist(ctx context.Context) {
 	found.add(slices.Collect(maps.Values(byID))...)
 	// A directory may answer under another spelling, so the count decides.
 	if err == nil && len(byID) < len(named) {
-		p.warnf("this machine has no user called %s; check the spelling, and that the directory is up", someOf(named.without(found)))
+		p.warnf("this machine has no user called %s; check the spelling, and that the directory is up", firstFew(named.without(found)))
 	}
 }
 
@@ -45,7 +45,7 @@ func (p *planner) checkLetterCase(ctx context.Context) {
 	if len(meant) > 0 {
 		p.problemf("the jobs of %s find no account, as Slurm holds their names in another case; set Parameters=PreserveCaseUser "+
 			"in slurmdbd.conf, restart slurmdbd, and rename each with: sacctmgr modify user NAME set NewName=NAME",
-			someOf(slices.Sorted(maps.Values(meant))))
+			firstFew(slices.Sorted(maps.Values(meant))))
 	}
 }
 

@@ -98,7 +98,7 @@ func (p *planner) findLeavers(ctx context.Context, d directory, groupsOf map[str
 		kept := newUserSet(removable...).without(p.leaving[name])
 		if len(kept) > 0 && p.Declared.Prune {
 			p.warnf("%s keeps these users, because the directory does not confirm that they have left its groups: %s; "+
-				"remove any who are gone with sacctmgr", name, someOf(kept))
+				"remove any who are gone with sacctmgr", name, firstFew(kept))
 		}
 	}
 }
@@ -199,6 +199,6 @@ func (p *planner) warnOfBudgetBypass() {
 	})
 	if len(users) > 0 && len(p.next.Budgets) > 0 {
 		p.warnf("%s, which has no budget, still takes jobs from %s; prune, or list them under that account to keep them there",
-			catchAll, someOf(users))
+			catchAll, firstFew(users))
 	}
 }

@@ -52,6 +52,19 @@ func (c Client) Runaways(ctx context.Context, controller Config) ([]Runaway, err
 	return slices.DeleteFunc(open, func(run Runaway) bool { return !suspected[run] }), nil
 }
 
+// RunawayKeys is [Client.Runaways] for a caller that only has to recognize the runs.
+func (c Client) RunawayKeys(ctx context.Context, controller Config) (map[RunKey]bool, error) {
+	runaways, err := c.Runaways(ctx, controller)
+	if err != nil {
+		return nil, err
+	}
+	keys := map[RunKey]bool{}
+	for _, run := range runaways {
+		keys[RunKey{ID: run.ID, Submit: run.Submit.Unix()}] = true
+	}
+	return keys, nil
+}
+
 // openRuns returns the runs that have no end in the database. Given a state and no period, sacct
 // lists the jobs that are in that state now, however long ago they started.
 func (c Client) openRuns(ctx context.Context) ([]Runaway, error) {

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"./internal/stack/outputs", "./internal/stack/release", "./internal/pcluster/nodemap", "./internal/pcluster/instancetypes"},
 	{"./settings", "./scripts", "./internal/records/trust", "./internal/records/closed/format"},
 	{"./internal/slurm", "./internal/pcluster", "./internal/cloud", "./internal/records/usage"},
-	{"./internal/files", "./internal/ui"},
+	{"./internal/files", "./internal/ui", "./internal/lists"},
 }
 
 // layerOf returns a package's place in layers, and whether it has one.

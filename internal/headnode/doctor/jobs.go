@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/ui/present"
 )
 
@@ -72,7 +73,7 @@ func jobAccounts(c *checker) (results, error) {
 		return nil, err
 	}
 	var withoutAccount []string
-	for _, user := range distinct(owners) {
+	for _, user := range lists.Distinct(owners) {
 		if !associated[user] {
 			withoutAccount = append(withoutAccount, user)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/internal/ui/present"
 )
@@ -37,7 +38,7 @@ func gpuTracking(c *checker) (results, error) {
 			}
 		}
 	}
-	needed = distinct(needed)
+	needed = lists.Distinct(needed)
 	missing := slices.DeleteFunc(slices.Clone(needed), func(tres string) bool { return config.Has(trackedTRES, tres) })
 	var unused, kept []string
 	for _, tres := range config.List(trackedTRES) {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -41,8 +40,6 @@ func rollupCommand(start, end time.Time) string {
 func formatUTC(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 func firstFew(names []string) string { return present.FirstFew(names, 8) }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 func percent[N int | int64 | uint64](part, whole N) float64 {
 	return 100 * float64(part) / float64(max(whole, 1))

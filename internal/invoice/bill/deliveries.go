@@ -19,6 +19,7 @@ import (
 
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/files/text"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/records"
 	"pcluster-accounting/internal/ui/problem"
 )
@@ -251,7 +252,7 @@ func (d *delivery) follow(ctx context.Context) (err error) {
 		return d.manifest.problem("this is not a bill's manifest: it has no dataFiles or reportKeys; name a folder that holds only the bill")
 	}
 	d.rows, d.files = manifest.AdditionalInfo.RowCount, nil
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(append(manifest.DataFiles, manifest.ReportKeys...)))) {
+	for _, key := range lists.Distinct(append(manifest.DataFiles, manifest.ReportKeys...)) {
 		name, found := d.locate(key)
 		if !found {
 			return d.manifest.problem("it names %s, which is not here; name or copy the export's whole folder, with data and manifests", key)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/files/store"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/closed/format"
 	"pcluster-accounting/internal/records/source"
@@ -106,7 +107,7 @@ func monthsIn(names []string) (months []string) {
 			months = append(months, month)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(months)))
+	return lists.Distinct(months)
 }
 
 // newManifest starts a month where the one before it ended, if that is known, so that a change of the
@@ -121,7 +122,7 @@ func (c Closer) newManifest(month usage.Period, previousEnd, until time.Time, kn
 		m.End = until.In(month.Location())
 	}
 	m.Nodes = c.Nodes.Before(m.End)
-	known := slices.Compact(slices.Sorted(slices.Values(knownMonths)))
+	known := lists.Distinct(knownMonths)
 	m.EarlierMonths = slices.DeleteFunc(known, func(name string) bool { return name >= m.Month })
 	return m
 }

@@ -253,13 +253,5 @@ func (r *liveReader) runaways(ctx context.Context) (map[slurm.RunKey]bool, error
 		return nil, errors.New("only the controller knows, and it did not answer")
 	}
 	r.tell("Looking for runaways")
-	found, err := r.Client.Runaways(ctx, r.controller)
-	if err != nil {
-		return nil, err
-	}
-	keys := map[slurm.RunKey]bool{}
-	for _, run := range found {
-		keys[slurm.RunKey{ID: run.ID, Submit: run.Submit.Unix()}] = true
-	}
-	return keys, nil
+	return r.Client.RunawayKeys(ctx, r.controller)
 }

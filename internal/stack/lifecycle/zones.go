@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/clusterconfig"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/pcluster"
 	"pcluster-accounting/internal/project"
 )
@@ -93,7 +94,9 @@ func (f *offers) addTypes(config pcluster.Config) {
 	}
 }
 
-func (f *offers) types() []string { return distinct(slices.Concat(f.firstZoneTypes, f.anyZoneTypes)) }
+func (f *offers) types() []string {
+	return lists.Distinct(slices.Concat(f.firstZoneTypes, f.anyZoneTypes))
+}
 
 // lacking lists the types that cannot launch if nodes use these zones.
 func (f *offers) lacking(zones []string) []string {
@@ -108,7 +111,7 @@ func (f *offers) lacking(zones []string) []string {
 			types = append(types, name)
 		}
 	}
-	return distinct(types)
+	return lists.Distinct(types)
 }
 
 // bestFirst orders the zones by how few types they lack.
@@ -140,5 +143,3 @@ func listOrNone(zones []string) string {
 	}
 	return strings.Join(zones, ", ")
 }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

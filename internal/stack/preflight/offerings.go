@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/ui/check"
 )
 
@@ -16,9 +17,9 @@ func (c Checker) instanceTypes(ctx context.Context) []check.Result {
 		types = append(types, fleet.InstanceTypes...)
 		subnets = append(subnets, fleet.Subnets...)
 	}
-	types = distinct(types)
+	types = lists.Distinct(types)
 	zoneOf := map[string]string{}
-	for _, id := range distinct(subnets) {
+	for _, id := range lists.Distinct(subnets) {
 		subnet, err := c.AWS.Subnet(ctx, id)
 		if errors.Is(err, cloud.ErrNotFound) {
 			return []check.Result{check.Resultf(check.Fail, "the subnet %s does not exist in %s", id, c.Plan.Region).

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pcluster-accounting/clusterconfig"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
 )
@@ -49,7 +50,7 @@ func TestNewPlanReadsTheRenderedFile(t *testing.T) {
 		t.Error(diff)
 	}
 	scripts := []string{"https://example.org/queue.sh", "s3://own/head.sh", "s3://preview-node-files/entry.sh"}
-	if diff := cmp.Diff(scripts, distinct(plan.Scripts)); diff != "" {
+	if diff := cmp.Diff(scripts, lists.Distinct(plan.Scripts)); diff != "" {
 		t.Error(diff)
 	}
 	if !slices.Contains(plan.StackFiles, "s3://preview-node-files/releases/preview/pcacct-linux-arm64") {

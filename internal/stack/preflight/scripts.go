@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/ui/check"
 )
 
 func (c Checker) scripts(ctx context.Context) []check.Result {
-	addresses := distinct(slices.Concat(c.Plan.StackFiles, c.Plan.Scripts))
+	addresses := lists.Distinct(slices.Concat(c.Plan.StackFiles, c.Plan.Scripts))
 	var findings []check.Result
 	for _, address := range addresses {
 		err := c.findScript(ctx, address)
@@ -70,8 +71,4 @@ func (c Checker) findOnWeb(ctx context.Context, address string) error {
 		return cloud.ErrNotFound
 	}
 	return fmt.Errorf("the server answered %s", response.Status)
-}
-
-func distinct(names []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
