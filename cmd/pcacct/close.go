@@ -7,6 +7,7 @@ import (
 	"pcluster-accounting/internal/records"
 	"pcluster-accounting/internal/records/closed"
 	"pcluster-accounting/internal/ui/present"
+	"pcluster-accounting/internal/ui/terminal"
 )
 
 type closeFlags struct {
@@ -48,7 +49,7 @@ func (f *closeFlags) run(cmd *cobra.Command) error {
 			cmd.PrintErrf("warning: %s: %s\n", month.Period, note)
 		}
 	}
-	options := records.CloseOptions{Settings: s, To: f.to, Month: f.month, Final: f.final, Progress: progress(cmd), Closed: announce}
+	options := records.CloseOptions{Settings: s, To: f.to, Month: f.month, Final: f.final, Progress: terminal.Progress(), Closed: announce}
 	where, err := records.Close(cmd.Context(), options)
 	if err != nil {
 		return err

@@ -2,11 +2,8 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,24 +31,14 @@ func (f *documentFlags) prepare(cmd *cobra.Command, inputs ...string) error {
 	if slices.Contains(f.format.allowed, f.path) { // the AWS CLI's --output takes a format
 		cmd.PrintErrf("warning: --output names a file; to choose the format, use --format %s\n", f.path)
 	}
-	ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), "."))
-	if slices.Contains(otherFormats, ending) {
-		return fmt.Errorf("cannot write .%s files; end the name with .csv for a spreadsheet, .html for a page to print, .json or .txt", ending)
-	}
-	if ending == "htm" {
-		ending = "html"
+	ending, err := present.FormatOfFile(f.path)
+	if err != nil {
+		return err
 	}
 	if !cmd.Flags().Changed("format") {
 		_ = f.format.Set(ending) // an ending that names no format, such as a date, leaves it at text
 	}
 	return nil
-}
-
-// otherFormats are the endings that promise a format which pcacct does not write.
-var otherFormats = []string{
-	"pdf", "xlsx", "xls", "xlsm", "ods", "numbers", "docx", "doc", "odt", "rtf", "pptx", "tsv", "xml", "parquet", "sqlite", "db",
-	"xlsb", "ppt", "odp", "pages", "md", "tex", "ps", "yaml", "yml", "toml", "jsonl", "ndjson", "sql", "avro", "orc", "feather",
-	"png", "jpg", "jpeg", "svg", "gif", "webp", "tiff", "gz", "zip", "xz", "bz2", "zst", "tar", "tgz", "7z",
 }
 
 // write writes the document or, as JSON, the data that it was made from.

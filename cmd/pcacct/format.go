@@ -21,7 +21,7 @@ type formatFlag struct {
 func (f *formatFlag) register(cmd *cobra.Command, more ...string) {
 	f.chosen = "text"
 	f.allowed = append([]string{"text", "json"}, more...)
-	cmd.Flags().Var(f, "format", f.choices())
+	cmd.Flags().Var(f, "format", present.Alternatives(f.allowed))
 	complete := cobra.FixedCompletions(f.allowed, cobra.ShellCompDirectiveNoFileComp)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", complete))
 }
@@ -35,11 +35,6 @@ func formatsOf(cmd *cobra.Command) []string {
 	return flag.Value.(*formatFlag).allowed
 }
 
-func (f *formatFlag) choices() string {
-	last := len(f.allowed) - 1
-	return strings.Join(f.allowed[:last], ", ") + " or " + f.allowed[last]
-}
-
 func (f *formatFlag) String() string { return f.chosen }
 func (f *formatFlag) Type() string   { return "format" }
 
@@ -49,7 +44,7 @@ func (f *formatFlag) Set(value string) error {
 		value = "text"
 	}
 	if !slices.Contains(f.allowed, value) {
-		return errors.New("it must be " + f.choices())
+		return errors.New("it must be " + present.Alternatives(f.allowed))
 	}
 	f.chosen = value
 	return nil

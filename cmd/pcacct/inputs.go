@@ -32,6 +32,16 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		"the ParallelCluster `version` to render for (default: the cluster's pcluster_version)")
 }
 
+// given returns those of the flags that this command line has, each followed by its value.
+func (f *inputFlags) given(cmd *cobra.Command) (words []string) {
+	for _, name := range []string{"settings", "base", "outputs", "pcluster-version"} {
+		if flag := cmd.Flag(name); flag.Changed {
+			words = append(words, "--"+name, flag.Value.String())
+		}
+	}
+	return words
+}
+
 func (f *inputFlags) paths() project.Paths { return project.Paths{Base: f.base, Outputs: f.outputs} }
 
 // open reads the settings. Those that have problems are still returned, if they are YAML at all:

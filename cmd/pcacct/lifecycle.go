@@ -5,15 +5,12 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/lifecycle"
+	"pcluster-accounting/internal/ui/terminal"
 )
 
 // detailedExitCodes follow 1 and 2, which mean the same for every command.
@@ -123,8 +120,8 @@ func operate(cmd *cobra.Command, run func(operator *lifecycle.Operator, cluster 
 		if err != nil {
 			return err
 		}
-		if term.IsTerminal(int(os.Stdin.Fd())) {
-			operator.Ask = ask
+		if terminal.CanAsk() {
+			operator.Ask = terminal.Ask
 		}
 		err = run(operator, cmd.Flags().Arg(0))
 		if errors.Is(err, context.Canceled) {
@@ -133,19 +130,4 @@ func operate(cmd *cobra.Command, run func(operator *lifecycle.Operator, cluster 
 		return err
 	}
 	return letFinishOnSignal(cmd) // cdk and pcluster must end first, and up may have a fleet to start
-}
-
-// ask reads the answer in raw mode, in which Ctrl-C ends the question at once.
-func ask(question string) (string, error) {
-	keyboard := int(os.Stdin.Fd())
-	before, err := term.MakeRaw(keyboard)
-	if err != nil {
-		return "", err
-	}
-	defer term.Restore(keyboard, before) //nolint:errcheck // nothing more could be done
-	answer, err := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{os.Stdin, os.Stderr}, question).ReadLine()
-	return strings.TrimSpace(answer), err
 }

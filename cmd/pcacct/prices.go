@@ -77,13 +77,5 @@ func (f *priceFlags) loadSettings(cmd *cobra.Command) (*settings.Settings, error
 	if f.bill.given() {
 		return installed.WholeSettings(f.settings)
 	}
-	s, err := installed.Settings(f.settings)
-	if err != nil || s.Billing.Spread != settings.SpreadByCause {
-		return s, err
-	}
-	if _, err := installed.WholeSettings(f.settings); err != nil {
-		cmd.PrintErrln("warning: users are not told which labs own nodes, " +
-			"so a cost may include unused time that the invoice charges to an owner")
-	}
-	return s, nil
+	return installed.SettingsForCosts(f.settings, warner(cmd))
 }

@@ -9,6 +9,7 @@ import (
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/slurm"
+	"pcluster-accounting/internal/ui/terminal"
 	"pcluster-accounting/settings"
 )
 
@@ -67,7 +68,7 @@ func (f *recordFlags) open(cmd *cobra.Command, s *settings.Settings) (source.Sou
 	from, period, err := records.Open(cmd.Context(), records.Selection{
 		Start: f.start, End: f.end, Month: f.month, Timezone: f.timezone,
 		Files: f.files, Stdin: cmd.InOrStdin(), Columns: f.columns, FileTimezone: f.fileTimezone,
-		Closed: f.closed, Progress: progress(cmd),
+		Closed: f.closed, Progress: terminal.Progress(),
 	}, s)
 	if err == nil && f.isLive() && !slurm.IsInstalled() {
 		err = errors.New("this machine has no Slurm; run this on a node of the cluster, " +

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/internal/stack/cli"
 )
 
 func newRenderCommand() *cobra.Command {
@@ -55,11 +56,7 @@ deployed stack. The base file itself is never changed.`,
 			if err != nil {
 				return err
 			}
-			if successor, found := in.Settings.Successor(cluster); found {
-				cmd.PrintErrf("%s succeeds this cluster. Once %s is retired, do not create or update it again.\n",
-					successor.Name, cluster.Name)
-			}
-			printNextStep(cmd, cluster, result, output)
+			cmd.PrintErr(cli.NextSteps(in.Settings, cluster, result, output, inputs.given(cmd)))
 			return nil
 		},
 	}

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
+
+	"pcluster-accounting/internal/ui/present"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -32,7 +32,6 @@ func validate(cmd *cobra.Command, inputs inputFlags) error {
 	if err != nil {
 		return err
 	}
-	last := len(found.Files) - 1
-	cmd.PrintErrf("No errors in %s or %s.\n", strings.Join(found.Files[:last], ", "), found.Files[last])
+	cmd.PrintErrf("No errors in %s.\n", present.Alternatives(found.Files))
 	return nil
 }

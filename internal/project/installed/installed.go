@@ -19,12 +19,25 @@ func Settings(path string) (*settings.Settings, error) {
 // WholeSettings is [Settings] for a command that divides a bill or writes a ledger. It refuses the settings that a head
 // node shares with its users, which leave out who pays for what.
 func WholeSettings(path string) (*settings.Settings, error) {
-	node := headnode.This()
-	if node.Shared && orInstalled(path) == node.SettingsFile() {
+	if isOnlyAPart(path) {
 		return nil, errors.New("this needs all of the settings, and only a part is shared with users; " +
 			"use sudo on the head node, or name the whole file with --settings")
 	}
 	return Settings(path)
+}
+
+// SettingsForCosts is [Settings] for a command that shows what jobs cost. It warns if the costs depend on what is not shared with users.
+func SettingsForCosts(path string, warn func(string)) (*settings.Settings, error) {
+	s, err := Settings(path)
+	if err == nil && s.Billing.Spread == settings.SpreadByCause && isOnlyAPart(path) {
+		warn("users are not told which labs own nodes, so a cost may include unused time that the invoice charges to an owner")
+	}
+	return s, err
+}
+
+func isOnlyAPart(path string) bool {
+	node := headnode.This()
+	return node.Shared && orInstalled(path) == node.SettingsFile()
 }
 
 // Project is [project.Open] with the installed settings first.

@@ -93,6 +93,12 @@ func OnlyWith(filter string) string {
 	return "Only the jobs with " + filter + ". "
 }
 
+// Alternatives lists two or more names, as in "text, json or csv".
+func Alternatives(names []string) string {
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
+
 // FirstFew lists up to the given number of names, and counts the rest.
 func FirstFew(names []string, most int) string {
 	if len(names) <= most {
