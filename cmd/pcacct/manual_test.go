@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/manual"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -100,7 +101,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 func calls(t *testing.T, script string) (all [][]string) {
 	t.Helper()
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	must(t, err)
+	expect.NoError(t, err)
 	for node := range syntax.Preorder(file) {
 		call, ok := node.(*syntax.CallExpr)
 		if !ok {
@@ -112,7 +113,7 @@ func calls(t *testing.T, script string) (all [][]string) {
 		}
 		if len(words) > 0 && filepath.Base(words[0].Lit()) == "pcacct" {
 			args, err := expand.Fields(nil, words[1:]...)
-			must(t, err)
+			expect.NoError(t, err)
 			all = append(all, args)
 		}
 	}
@@ -127,12 +128,12 @@ func parse(t *testing.T, args []string) *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	cmd, rest, err := root.Find(args)
-	must(t, err)
+	expect.NoError(t, err)
 	cmd.InitDefaultHelpFlag()
-	must(t, cmd.ParseFlags(rest))
-	must(t, cmd.ValidateFlagGroups())
+	expect.NoError(t, cmd.ParseFlags(rest))
+	expect.NoError(t, cmd.ValidateFlagGroups())
 	if given := cmd.Flags().Args(); len(given) > 0 {
-		must(t, cmd.ValidateArgs(given))
+		expect.NoError(t, cmd.ValidateArgs(given))
 	}
 	return cmd
 }
@@ -146,7 +147,7 @@ func try(t *testing.T, args []string) (printed string, ran bool) {
 		return "", false
 	}
 	program, err := exec.LookPath("pcacct")
-	must(t, err)
+	expect.NoError(t, err)
 	env := []string{"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=" + tool.Nowhere}
 	return tool.MustRun(t, projectFor(t, cmd), env, program, args...).Stdout, true
 }
@@ -159,13 +160,13 @@ func projectFor(t *testing.T, cmd *cobra.Command) string {
 	if cmd.Flags().Changed("aws-bill") {
 		example += "/aws-bill"
 	}
-	must(t, os.CopyFS(dir, os.DirFS(tool.InRepo(t, example))))
+	expect.NoError(t, os.CopyFS(dir, os.DirFS(tool.InRepo(t, example))))
 	if name := cmd.Flags().Arg(0); strings.Contains(cmd.Use, "CLUSTER") && name != "" {
 		text, err := os.ReadFile(filepath.Join(dir, project.SettingsFile))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, project.SettingsFile), append(text, "clusters: [{name: "+name+"}]\n"...), 0o600))
+		expect.NoError(t, err)
+		expect.NoError(t, os.WriteFile(filepath.Join(dir, project.SettingsFile), append(text, "clusters: [{name: "+name+"}]\n"...), 0o600))
 	}
-	must(t, writeOutputs(dir))
+	expect.NoError(t, writeOutputs(dir))
 	exampleFiles := map[string]string{
 		"sacct": "jobs.psv", "base": project.BaseFile, "cluster-file": project.BaseFile, "settings": project.SettingsFile,
 	}
@@ -175,8 +176,8 @@ func projectFor(t *testing.T, cmd *cobra.Command) string {
 		}
 		for name := range strings.SplitSeq(strings.Trim(cmd.Flag(flag).Value.String(), "[]"), ",") {
 			if name != example {
-				must(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o755))
-				must(t, os.Symlink(filepath.Join(dir, example), filepath.Join(dir, name)))
+				expect.NoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o755))
+				expect.NoError(t, os.Symlink(filepath.Join(dir, example), filepath.Join(dir, name)))
 			}
 		}
 	}
@@ -193,12 +194,5 @@ func mustShow(t *testing.T, printed, shown string) {
 			t.Fatalf("the manual shows:\n%s\nbut the command prints:\n%s", part, printed)
 		}
 		rest = after
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/manual"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -21,7 +22,7 @@ func TestInstallations(t *testing.T) {
 	fromArchive, fromClone := newUser(t), newUser(t)
 
 	build(t, repository, fromArchive, "make dist PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
-	must(t, os.CopyFS(downloads, os.DirFS(filepath.Join(repository, "dist"))))
+	expect.NoError(t, os.CopyFS(downloads, os.DirFS(filepath.Join(repository, "dist"))))
 	fromArchive.run(t, "", "mkdir -p ~/.local/share && chmod 700 ~/.local/share")
 	fromArchive.run(t, downloads, page.Script(t, "from-a-tarball", "tar"))
 
@@ -29,14 +30,14 @@ func TestInstallations(t *testing.T) {
 	commit := fromClone.run(t, repository, "git rev-parse --short HEAD")
 	clone := t.TempDir()
 	build(t, clone, fromClone, "git clone --quiet 'file://"+repository+"' .\n"+page.Script(t, "from-source", "make install"))
-	must(t, os.RemoveAll(clone))
-	must(t, os.RemoveAll(repository))
+	expect.NoError(t, os.RemoveAll(clone))
+	expect.NoError(t, os.RemoveAll(repository))
 
 	t.Run("unpacking leaves the user's folders as they are", func(t *testing.T) {
-		mustContain(t, fromArchive.run(t, "", "ls -ld ~/.local/share"), "drwx------")
+		expect.Contains(t, fromArchive.run(t, "", "ls -ld ~/.local/share"), "drwx------")
 	})
 	t.Run("the version names the commit", func(t *testing.T) {
-		mustContain(t, fromClone.run(t, "", "pcacct --version"), "(commit "+strings.TrimSpace(commit)+")")
+		expect.Contains(t, fromClone.run(t, "", "pcacct --version"), "(commit "+strings.TrimSpace(commit)+")")
 	})
 	t.Run("the same source gives the same head node programs", func(t *testing.T) {
 		fromClone.run(t, "", "diff -r ~/.local/libexec '"+fromArchive.home+"/.local/libexec'")
@@ -46,8 +47,8 @@ func TestInstallations(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			start, _, _ := strings.Cut(readme.Script(t, "create-a-real-cluster", "pcacct init"), "pcacct up") // the journey runs that
-			mustContain(t, u.run(t, dir, start+readme.Script(t, "what-up-runs", "--preview")), "AccountingStorageTRES")
-			mustContain(t, u.run(t, dir, "cat */cdk.out/*.template.json"), "AWS::RDS::DBCluster")
+			expect.Contains(t, u.run(t, dir, start+readme.Script(t, "what-up-runs", "--preview")), "AccountingStorageTRES")
+			expect.Contains(t, u.run(t, dir, "cat */cdk.out/*.template.json"), "AWS::RDS::DBCluster")
 			for _, program := range []string{"pcacct-linux-amd64", "pcacct-linux-arm64"} {
 				u.run(t, dir, "cmp ~/.local/libexec/pcacct/"+program+" */cdk.out/asset.*/releases/*/"+program)
 			}
@@ -57,7 +58,7 @@ func TestInstallations(t *testing.T) {
 		if runtime.GOOS != "linux" {
 			t.Skip("it is for Linux")
 		}
-		mustContain(t, fromArchive.run(t, "", "~/.local/libexec/pcacct/pcacct-linux-"+runtime.GOARCH+" doctor --help"), "head node")
+		expect.Contains(t, fromArchive.run(t, "", "~/.local/libexec/pcacct/pcacct-linux-"+runtime.GOARCH+" doctor --help"), "head node")
 	})
 	t.Run("completions", func(t *testing.T) {
 		completions := []string{"bash-completion/completions/pcacct", "zsh/site-functions/_pcacct", "fish/vendor_completions.d/pcacct.fish"}
@@ -86,14 +87,14 @@ func newUser(t *testing.T) user {
 	t.Helper()
 	home := filepath.Join(t.TempDir(), "my home")
 	tools := filepath.Join(home, "tools")
-	must(t, os.MkdirAll(tools, 0o755))
+	expect.NoError(t, os.MkdirAll(tools, 0o755))
 	node, err := exec.LookPath("node")
-	must(t, err)
-	must(t, os.Symlink(node, filepath.Join(tools, "node")))
-	must(t, os.Symlink(tool.Installed(t, "bin/cdk"), filepath.Join(tools, "cdk")))
-	must(t, os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\necho this user has no Go >&2\nexit 127\n"), 0o755))
-	must(t, os.WriteFile(filepath.Join(home, ".cdk.json"), []byte(`{"notices": false}`), 0o644))
-	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = test\nemail = test@example.org\n"), 0o644))
+	expect.NoError(t, err)
+	expect.NoError(t, os.Symlink(node, filepath.Join(tools, "node")))
+	expect.NoError(t, os.Symlink(tool.Installed(t, "bin/cdk"), filepath.Join(tools, "cdk")))
+	expect.NoError(t, os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\necho this user has no Go >&2\nexit 127\n"), 0o755))
+	expect.NoError(t, os.WriteFile(filepath.Join(home, ".cdk.json"), []byte(`{"notices": false}`), 0o644))
+	expect.NoError(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = test\nemail = test@example.org\n"), 0o644))
 	return user{home, append(tool.Env(t, tool.Nowhere),
 		"HOME="+home, "PATH="+user{home: home}.path(),
 		"AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=",
@@ -137,18 +138,4 @@ func commitWorkingTree(t *testing.T) string {
 	newUser(t).run(t, root, `git --git-dir "$TO/.git" --work-tree . add --all
 		cd "$TO" && git commit --quiet --message 'The working tree' && git checkout --quiet .`, "TO="+dir)
 	return dir
-}
-
-func mustContain(t *testing.T, text, want string) {
-	t.Helper()
-	if !strings.Contains(text, want) {
-		t.Errorf("want %q in:\n%s", want, text)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

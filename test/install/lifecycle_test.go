@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/moto"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -38,7 +39,7 @@ func testLifecycle(t *testing.T, u user, quickStart string) {
 	l.user.env = slices.Concat(u.env, l.aws.Env, []string{"HOME=" + u.home, "PATH=" + tools + ":" + u.path()})
 
 	l.exits(2, quickStart, "there is no pcluster on your PATH", "To install")
-	must(t, os.Symlink(tool.Installed(t, "bin/pcluster"), filepath.Join(tools, "pcluster")))
+	expect.NoError(t, os.Symlink(tool.Installed(t, "bin/pcluster"), filepath.Join(tools, "pcluster")))
 	l.exits(2, quickStart, "Outcome: create", "zones: [", "add --yes")
 	l.dir = filepath.Join(l.dir, "my-hpc")
 	l.cannotStart()
@@ -112,7 +113,7 @@ func (l *life) change() {
 
 func (l *life) takeDown() {
 	var stacks map[string]map[string]string
-	must(l.t, json.Unmarshal([]byte(l.user.run(l.t, l.dir, "cat cdk-outputs.json")), &stacks))
+	expect.NoError(l.t, json.Unmarshal([]byte(l.user.run(l.t, l.dir, "cat cdk-outputs.json")), &stacks))
 	outputs := stacks["pcacct"]
 	for _, event := range []string{"applied", "checked"} {
 		l.aws.MustCall(l.t, "s3", "put_object", parameters{
@@ -137,7 +138,7 @@ func (l *life) exits(code int, script string, says ...string) string {
 		l.t.Fatalf("%s\nexited %d, want %d:\n%s", script, result.ExitCode, code, said)
 	}
 	for _, text := range says {
-		mustContain(l.t, said, text)
+		expect.Contains(l.t, said, text)
 	}
 	return said
 }
@@ -160,13 +161,13 @@ func (l *life) signalUp(signal syscall.Signal, done, next string, flags ...strin
 	cmd := exec.Command(filepath.Join(l.user.home, ".local/bin/pcacct"), append([]string{"up", "--yes"}, flags...)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = l.dir, l.user.env, &syscall.SysProcAttr{Setpgid: true}
 	talk, err := cmd.StderrPipe()
-	must(l.t, err)
-	must(l.t, cmd.Start())
+	expect.NoError(l.t, err)
+	expect.NoError(l.t, cmd.Start())
 	said := ""
 	for lines := bufio.NewScanner(talk); lines.Scan(); said += lines.Text() + "\n" {
 		if strings.Contains(said, done) && strings.Contains(lines.Text(), next) {
-			must(l.t, syscall.Kill(-cmd.Process.Pid, signal))
-			must(l.t, talk.Close())
+			expect.NoError(l.t, syscall.Kill(-cmd.Process.Pid, signal))
+			expect.NoError(l.t, talk.Close())
 			_ = cmd.Wait() // it cannot have succeeded
 			return
 		}
@@ -177,7 +178,7 @@ func (l *life) signalUp(signal syscall.Signal, done, next string, flags ...strin
 func (l *life) mustHaveFleet(status string) {
 	l.t.Helper()
 	key := parameters{"Id": parameters{"S": "COMPUTE_FLEET"}}
-	mustContain(l.t, l.aws.Call(l.t, "dynamodb", "get_item", parameters{"TableName": "parallelcluster-hpc", "Key": key}).Stdout, status)
+	expect.Contains(l.t, l.aws.Call(l.t, "dynamodb", "get_item", parameters{"TableName": "parallelcluster-hpc", "Key": key}).Stdout, status)
 }
 
 func (l *life) mustHaveStacks(want ...string) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/manual"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -32,11 +33,11 @@ func testWorkflow(t *testing.T, developer user, downloads string) {
 
 	developer.run(t, dir, "sed -i.old 's/backup_days: 14/backup_days: 21/' pcacct.yaml && git commit --quiet --all --message Change")
 	stale := runWorkflow(t, dir, variables)
-	mustContain(t, stale.Stdout, `"BackupRetentionPeriod": 21`)
+	expect.Contains(t, stale.Stdout, `"BackupRetentionPeriod": 21`)
 
 	variables["PCACCT_SHA256"] = strings.Repeat("0", len(checksum))
 	otherArchive := runWorkflow(t, dir, variables)
-	mustContain(t, otherArchive.Stdout, "pcacct.tar.gz: FAILED")
+	expect.Contains(t, otherArchive.Stdout, "pcacct.tar.gz: FAILED")
 	if stale.ExitCode == 0 || otherArchive.ExitCode == 0 {
 		t.Errorf("stale snapshots exit %d, and a wrong checksum %d; want both to fail", stale.ExitCode, otherArchive.ExitCode)
 	}
@@ -54,8 +55,8 @@ func runWorkflow(t *testing.T, repository string, variables map[string]string) (
 		}
 	}
 	text, err := os.ReadFile(filepath.Join(repository, ".github/workflows/pcacct.yml"))
-	must(t, err)
-	must(t, yaml.Unmarshal(text, &workflow))
+	expect.NoError(t, err)
+	expect.NoError(t, yaml.Unmarshal(text, &workflow))
 
 	runner, workspace, temp := newUser(t), t.TempDir(), t.TempDir()
 	runner.run(t, workspace, `git clone --quiet "$FROM" . && touch "$TEMP/path"`, "FROM="+repository, "TEMP="+temp)

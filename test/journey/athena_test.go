@@ -21,6 +21,7 @@ import (
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -50,13 +51,13 @@ func TestTheDocumentedQueryGivesTheReportsTotals(t *testing.T) {
 			Cluster: "hpc", Source: savedDatabase{source.Files{Paths: []string{jobs.path}}},
 			Store: store.Folder(filepath.Join(bucket, release.ArchivePrefix(archive))),
 		}
-		must(t, closer.Close(t.Context(), usage.Period{Start: start, End: start.AddDate(0, 0, days)}))
+		expect.NoError(t, closer.Close(t.Context(), usage.Period{Start: start, End: start.AddDate(0, 0, days)}))
 	}
 
 	// A month of format version 1 has fewer columns.
 	released := os.DirFS(tool.InRepo(t, "internal/records/closed/testdata/version1"))
 	oldBucket := t.TempDir()
-	must(t, os.CopyFS(filepath.Join(oldBucket, release.ArchivePrefix("research")), released))
+	expect.NoError(t, os.CopyFS(filepath.Join(oldBucket, release.ArchivePrefix("research")), released))
 	const withoutNames = "SELECT sum(jobs) AS jobs FROM pcacct.runs WHERE job_name IS NULL OR job_name = ''"
 	if got := askAthena(t, s, oldBucket, withoutNames).Stdout; !strings.Contains(got, `"jobs": 5}`) {
 		t.Errorf("the months of version 1 give %s", got)
@@ -85,11 +86,11 @@ func byMonthAndAccount(t *testing.T, result tool.Result) map[[2]string]usage.Amo
 			usage.Amount
 		}
 	}
-	must(t, json.Unmarshal([]byte(result.Stdout), &table))
+	expect.NoError(t, json.Unmarshal([]byte(result.Stdout), &table))
 	amounts := map[[2]string]usage.Amount{}
 	for _, row := range table.Rows {
 		account, err := url.PathUnescape(row.Account)
-		must(t, err)
+		expect.NoError(t, err)
 		amounts[[2]string{row.Month, account}] = row.Amount
 	}
 	return amounts

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -65,8 +66,8 @@ func BenchmarkBillAgainstDuckDB(b *testing.B) {
 			}
 			var got struct{ Totals struct{ Total string } }
 			var want struct{ Rows []struct{ Effective string } }
-			must(b, json.Unmarshal([]byte(invoices[0].Stdout), &got))
-			must(b, json.Unmarshal([]byte(sums[0].Stdout), &want))
+			expect.NoError(b, json.Unmarshal([]byte(invoices[0].Stdout), &got))
+			expect.NoError(b, json.Unmarshal([]byte(sums[0].Stdout), &want))
 			if got.Totals.Total != want.Rows[0].Effective {
 				b.Fatalf("the accounts pay %s, and DuckDB's sum is %s", got.Totals.Total, want.Rows[0].Effective)
 			}

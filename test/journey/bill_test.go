@@ -12,6 +12,7 @@ import (
 
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakebill"
 	"pcluster-accounting/test/harness/moto"
 	"pcluster-accounting/test/harness/tool"
@@ -53,7 +54,7 @@ func TestABillIsReadFromS3AsAWSDeliversIt(t *testing.T) {
 	manifest, err := json.Marshal(map[string]any{
 		"dataFiles": []string{fmt.Sprintf("s3://bills/bill/pcacct/"+chunk, 1)}, "additionalInfo": map[string]any{"rowCount": 3},
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	put("metadata/BILLING_PERIOD=2026-09/pcacct-Manifest.json", manifest)
 
 	costs := func(address string) tool.Result {

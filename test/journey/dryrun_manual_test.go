@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/manual"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -15,7 +16,7 @@ import (
 // manualsDryRun runs the preflight page's dry run as it is written, on a file that was rendered from the unedited starter.
 func manualsDryRun(t *testing.T, s *site, file string) {
 	folder := t.TempDir()
-	must(t, os.Symlink(file, filepath.Join(folder, "cluster.yaml")))
+	expect.NoError(t, os.Symlink(file, filepath.Join(folder, "cluster.yaml")))
 	script := `PATH=$1:$PATH` + "\n"
 	for _, code := range manual.Read(t, "docs/reference/preflight.md").Code {
 		if code.Language == "sh" && strings.Contains(code.Text, "--dryrun") {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/synthetic"
 )
@@ -33,7 +34,7 @@ func BenchmarkInvoiceAgainstReport(b *testing.B) {
 			Total string
 		}
 	}
-	must(b, json.Unmarshal([]byte(invoices[len(invoices)-1].Stdout), &last))
+	expect.NoError(b, json.Unmarshal([]byte(invoices[len(invoices)-1].Stdout), &last))
 	if last.Totals.Runs != jobs.totals.Jobs || last.Totals.Total != "2500000.00" {
 		b.Fatalf("the invoice's totals are %+v", last.Totals)
 	}

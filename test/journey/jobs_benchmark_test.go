@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/synthetic"
 )
@@ -53,8 +54,8 @@ func BenchmarkJobsAgainstReport(b *testing.B) {
 // countLines does not hold the file, since a process that starts later reports our peak memory if that is above its own.
 func countLines(t testing.TB, path string) (count int64) {
 	file, err := os.Open(path)
-	must(t, err)
-	defer func() { must(t, file.Close()) }()
+	expect.NoError(t, err)
+	defer func() { expect.NoError(t, file.Close()) }()
 	for lines := bufio.NewScanner(file); lines.Scan(); {
 		count++
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/synthetic"
 )
@@ -98,9 +99,9 @@ type jobFile struct {
 
 func writeJobs(t testing.TB, count int) jobFile {
 	file, err := os.Create(filepath.Join(t.TempDir(), fmt.Sprint(count, ".psv")))
-	must(t, err)
+	expect.NoError(t, err)
 	totals, err := synthetic.Write(file, count)
-	must(t, cmp.Or(err, file.Sync(), file.Close())) // or the disk would be busy during the runs
+	expect.NoError(t, cmp.Or(err, file.Sync(), file.Close())) // or the disk would be busy during the runs
 	return jobFile{file.Name(), totals}
 }
 
@@ -117,7 +118,7 @@ func (f jobFile) check(t testing.TB, result tool.Result) tool.Result {
 			GPUSeconds int64 `json:"gpu_seconds"`
 		}
 	}
-	must(t, json.Unmarshal([]byte(result.Stdout), &report))
+	expect.NoError(t, json.Unmarshal([]byte(result.Stdout), &report))
 	var got synthetic.Totals
 	for _, row := range report.Rows {
 		got.Jobs, got.CPUSeconds, got.GPUSeconds = got.Jobs+row.Jobs, got.CPUSeconds+row.CPUSeconds, got.GPUSeconds+row.GPUSeconds

@@ -20,6 +20,7 @@ import (
 
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/outputs"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -84,7 +85,7 @@ func (a *slowRDS) passwords(t *testing.T, arn string) (database, secret string) 
 	answer := httptest.NewRecorder()
 	a.moto.ServeHTTP(answer, request)
 	var value struct{ SecretString string }
-	must(t, json.Unmarshal(answer.Body.Bytes(), &value))
+	expect.NoError(t, json.Unmarshal(answer.Body.Bytes(), &value))
 	return a.password, value.SecretString
 }
 
@@ -109,7 +110,7 @@ func (a *slowRDS) rotate(t *testing.T, s *site, env []string, n int) (said strin
 // slowDown returns the environment that leads to the slow RDS.
 func slowDown(t *testing.T, s *site, password string) (*slowRDS, []string) {
 	endpoint, err := url.Parse(s.aws.Endpoint)
-	must(t, err)
+	expect.NoError(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(endpoint)
 	proxy.Transport = &http.Transport{}
 	aws := &slowRDS{moto: proxy, password: password}

@@ -11,12 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/judge"
 )
 
 func TestEachVersionsOwnSchemaAcceptsItsFile(t *testing.T) {
 	s := newSite(t, "")
-	must(t, os.Remove(s.path(project.BaseFile))) // it names an operating system that older versions lack
+	expect.NoError(t, os.Remove(s.path(project.BaseFile))) // it names an operating system that older versions lack
 	options := filepath.Join(t.TempDir(), project.SettingsFile)
 	write(t, options, `
 network: {compute_zones: 2, public_head_node: true, ssh_from: 203.0.113.0/24}

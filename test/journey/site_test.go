@@ -14,6 +14,7 @@ import (
 
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/judge"
 	"pcluster-accounting/test/harness/moto"
 	"pcluster-accounting/test/harness/tool"
@@ -48,7 +49,7 @@ func newSite(t testing.TB, example string) *site {
 	t.Helper()
 	s := &site{dir: t.TempDir(), env: tool.Env(t, tool.Nowhere)}
 	if example != "" {
-		must(t, os.CopyFS(s.dir, os.DirFS(example)))
+		expect.NoError(t, os.CopyFS(s.dir, os.DirFS(example)))
 	}
 	s.pcacct(t, "init")
 	return s
@@ -57,7 +58,7 @@ func newSite(t testing.TB, example string) *site {
 func (s *site) settings(t *testing.T) *settings.Settings {
 	t.Helper()
 	loaded, err := project.LoadSettings(s.path(project.SettingsFile))
-	must(t, err)
+	expect.NoError(t, err)
 	return loaded
 }
 
@@ -71,7 +72,7 @@ func (s *site) bootstrap(t *testing.T) {
 	// Nothing runs the head node's binaries here, and zipping the real ones would slow each deployment.
 	binaries := t.TempDir()
 	for _, arch := range []string{"amd64", "arm64"} {
-		must(t, os.WriteFile(filepath.Join(binaries, "pcacct-linux-"+arch), []byte(arch), 0o644))
+		expect.NoError(t, os.WriteFile(filepath.Join(binaries, "pcacct-linux-"+arch), []byte(arch), 0o644))
 	}
 	// CDK's own validator costs ten seconds a synthesis, and has a test of its own.
 	s.env = append([]string{"PCACCT_NODE_BINARIES=" + binaries, "CDK_VALIDATION=false"}, s.aws.Env...)
@@ -120,7 +121,7 @@ func (s *site) mustPassDryRun(t *testing.T, cluster, file string) {
 func (s *site) output(t *testing.T, name string) string {
 	t.Helper()
 	var stacks map[string]map[string]string
-	must(t, json.Unmarshal([]byte(read(t, s.path("cdk-outputs.json"))), &stacks))
+	expect.NoError(t, json.Unmarshal([]byte(read(t, s.path("cdk-outputs.json"))), &stacks))
 	return stacks[s.settings(t).Stack][name]
 }
 
@@ -156,18 +157,11 @@ func edited(t testing.TB, file, old, replacement string) string {
 func read(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	return string(data)
 }
 
 func write(t testing.TB, path, text string) {
 	t.Helper()
-	must(t, os.WriteFile(path, []byte(text), 0o644))
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/internal/project"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/judge"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -44,7 +45,7 @@ func appWithEditedScript(t *testing.T) string {
 	script, changed, overlay := tool.InRepo(t, "scripts/head/run.sh"), filepath.Join(dir, "run.sh"), filepath.Join(dir, "overlay.json")
 	write(t, changed, read(t, script)+"echo edited\n")
 	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{script: changed}})
-	must(t, err)
-	must(t, os.WriteFile(overlay, replacements, 0o644))
+	expect.NoError(t, err)
+	expect.NoError(t, os.WriteFile(overlay, replacements, 0o644))
 	return program(t, "pcacct-stack-edited", "-overlay", overlay, ".")
 }

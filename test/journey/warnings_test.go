@@ -13,6 +13,7 @@ import (
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakeslurm"
 	"pcluster-accounting/test/harness/tool"
 )
@@ -24,7 +25,7 @@ func warnings(t *testing.T, s *site) {
 		parameters{"Bucket": s.output(t, outputs.NodeFilesBucket), "Key": release.StackKey, "Filename": stackFile}, nil)
 	topics := release.ContactTopics(headnode.Assigned(stackFile, "PCACCT_CONTACT_TOPICS"), "x86")
 	self, err := os.Executable()
-	must(t, err)
+	expect.NoError(t, err)
 	env := slices.Concat(s.env, []string{"PCACCT_CLUSTER=x86", "PCACCT_CONTACT_TOPICS=" + topics})
 	tool.MustRun(t, s.dir, env, self, "-test.run=^TestAHeadNodeWhereALabOverspends$")
 
@@ -54,13 +55,13 @@ func TestAHeadNodeWhereALabOverspends(t *testing.T) {
 	slurm.Answer("sacctmgr show config", "SlurmDBD configuration:\nPurgeJobAfter = 3 months\n")
 	slurm.Answer("sacctmgr * show associations *", "x86|root||||||||||\nx86|bio.lab|||root|||||||\nx86|physics|||root|||||||\n")
 	m, err := accounts.Open(project.SettingsFile)
-	must(t, err)
+	expect.NoError(t, err)
 	m.StateFile, m.SlurmConf = filepath.Join(t.TempDir(), "accounts.json"), filepath.Join(t.TempDir(), "slurm.conf")
 	write(t, m.SlurmConf, "")
 	for _, minutes := range []string{"0", "5400"} {
 		slurm.Answer("sshare *", "bio.lab||cpu="+minutes+"|cpu=0\nphysics||cpu=0|cpu=0\n")
 		_, err := m.Apply(t.Context(), func(accounts.Change) {}) // its outcome has failures, as the fake Slurm keeps no change
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	if backlog, err := m.Backlog(); err != nil || len(backlog.Warnings) > 0 {
 		t.Errorf("got %+v, %v", backlog, err)

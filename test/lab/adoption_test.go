@@ -5,6 +5,7 @@ package lab_test
 import (
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -25,14 +26,14 @@ func TestAdoption(t *testing.T) {
 	t.Run("with nothing to purge, slurmdbd is left alone", func(t *testing.T) {
 		l := l.In(t)
 		pid := l.Run("pgrep -x slurmdbd")
-		contains(t, l.MustUpdate(keepAll), "warning: PurgeJobAfter=48months in /opt/slurm/etc/slurmdbd.conf goes on deleting")
-		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
-		equal(t, "slurmdbd's pid", l.Run("pgrep -x slurmdbd"), pid)
+		expect.Contains(t, l.MustUpdate(keepAll), "warning: PurgeJobAfter=48months in /opt/slurm/etc/slurmdbd.conf goes on deleting")
+		expect.Equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+		expect.Equal(t, "slurmdbd's pid", l.Run("pgrep -x slurmdbd"), pid)
 		l.Run(`test ! -e "$1"`, archiveDir)
 		succeeds(t, l.RunTimer("upload-archives"))
 		id := l.As("ec2-user").Submit("--gres=gpu:1", "--wrap=true")
 		l.AwaitJob(id, "COMPLETED")
-		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1")
+		expect.Contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1")
 	})
 	t.Run("forever is refused while a line of the user's purges", func(t *testing.T) {
 		l := l.In(t)
@@ -46,18 +47,18 @@ func TestAdoption(t *testing.T) {
 	})
 	t.Run("the settings outrank the user's line until they are withdrawn", func(t *testing.T) {
 		l := l.In(t)
-		contains(t, l.MustUpdate(purge),
+		expect.Contains(t, l.MustUpdate(purge),
 			"PurgeJobAfter in /opt/slurm/etc/slurmdbd.conf gives way", "shortened from 48months", "shortened from forever")
-		equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "24 months*")
+		expect.Equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "24 months*")
 		l.MustUpdate(keepAll)
-		equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "48 months")
-		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+		expect.Equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "48 months")
+		expect.Equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
 	})
 	t.Run("with an external slurmdbd there is nothing to archive", func(t *testing.T) {
 		l := l.In(t)
 		l.Run(": >/opt/slurm/etc/slurm_parallelcluster_slurmdbd.conf") // as ParallelCluster writes it then
-		contains(t, l.MustUpdate(purge), "slurmdbd runs on another host")
-		equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
-		equal(t, "units", l.Run("find /etc/systemd/system -name 'pcacct-upload-archives.*'"), "")
+		expect.Contains(t, l.MustUpdate(purge), "slurmdbd runs on another host")
+		expect.Equal(t, "slurmdbd.conf", l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), own)
+		expect.Equal(t, "units", l.Run("find /etc/systemd/system -name 'pcacct-upload-archives.*'"), "")
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/lab"
 )
@@ -69,7 +70,7 @@ func TestArchivesComeBackFromTheBucket(t *testing.T) {
 		recent := time.Now().AddDate(0, -23, 0)
 		l.Seed(lab.Job{Name: "recent", Start: recent, End: recent.Add(time.Hour)})
 		before := oldJobs(l)
-		equal(t, "rows of jobs and steps", fmt.Sprint(strings.Count(before, "\n")+1), "81")
+		expect.Equal(t, "rows of jobs and steps", fmt.Sprint(strings.Count(before, "\n")+1), "81")
 
 		// slurmdbd purges by itself when it finds that a month has turned.
 		l.StopDaemon(lab.Slurmdbd)
@@ -82,12 +83,12 @@ func TestArchivesComeBackFromTheBucket(t *testing.T) {
 			return archivesHere(l) == ""
 		})
 
-		equal(t, "calls that missed the proxy", l.Run(`grep -vF "(proxy $1)" /var/log/lab/aws || true`, proxy), "")
-		contains(t, l.Run(`cat "$1"/tables/associations.psv.*`, l.Archive()), "|hpc|physics|alice|")
-		contains(t, l.Run(`cat "$1"/tables/qos.psv.*`, l.Archive()), "1|normal|")
-		contains(t, l.Run(`cat "$1"/tables/tres.psv.*`, l.Archive()), "|gres|gpu:a10g")
+		expect.Equal(t, "calls that missed the proxy", l.Run(`grep -vF "(proxy $1)" /var/log/lab/aws || true`, proxy), "")
+		expect.Contains(t, l.Run(`cat "$1"/tables/associations.psv.*`, l.Archive()), "|hpc|physics|alice|")
+		expect.Contains(t, l.Run(`cat "$1"/tables/qos.psv.*`, l.Archive()), "1|normal|")
+		expect.Contains(t, l.Run(`cat "$1"/tables/tres.psv.*`, l.Archive()), "|gres|gpu:a10g")
 		loadBack(t, l, archivesInBucket(l))
-		equal(t, "sacct", oldJobs(l), before)
+		expect.Equal(t, "sacct", oldJobs(l), before)
 	})
 }
 
@@ -109,43 +110,43 @@ func TestArchiveFaults(t *testing.T) {
 			if r := l.Try("sacctmgr -i archive dump"); r.Code == 0 {
 				t.Errorf("want a failure from %s", r)
 			}
-			equal(t, "sacct", oldJobs(l), before)
+			expect.Equal(t, "sacct", oldJobs(l), before)
 			runsJobs(l)
 		})
 	}
 
 	l.Run("sacctmgr -i archive dump")
-	equal(t, "sacct after the purge", oldJobs(l), "")
+	expect.Equal(t, "sacct after the purge", oldJobs(l), "")
 	waiting := archivesHere(l)
 	t.Run("archives wait while the bucket is unreachable", func(t *testing.T) {
 		l := l.In(t)
 		l.CutOffS3()
 		failsWith(t, l.RunTimer("upload-archives"), "stays here for the next run")
-		equal(t, "archives", archivesHere(l), waiting)
+		expect.Equal(t, "archives", archivesHere(l), waiting)
 	})
 	t.Run("archives wait when the bucket gives back other bytes", func(t *testing.T) {
 		l := l.In(t)
 		l.TruncateS3("archives/")
 		failsWith(t, l.RunTimer("upload-archives"), "stays here for the next run")
-		equal(t, "archives", archivesHere(l), waiting)
+		expect.Equal(t, "archives", archivesHere(l), waiting)
 	})
 	t.Run("an archive that is still open waits", func(t *testing.T) {
 		l := l.In(t)
 		open := strings.Fields(waiting)[0]
 		l.Run(`exec 3>>"$1"; systemctl start pcacct-upload-archives`, archiveDir+"/"+open)
-		equal(t, "archives", archivesHere(l), open)
+		expect.Equal(t, "archives", archivesHere(l), open)
 	})
 	t.Run("after all that, no record is lost", func(t *testing.T) {
 		l := l.In(t)
 		succeeds(t, l.RunTimer("upload-archives"))
 		loadBack(t, l, archivesInBucket(l))
-		equal(t, "sacct", oldJobs(l), before)
+		expect.Equal(t, "sacct", oldJobs(l), before)
 	})
 	t.Run("a name that is used again overwrites nothing", func(t *testing.T) {
 		l := l.In(t)
 		name := strings.Fields(waiting)[0]
 		l.WriteFile(archiveDir+"/"+name, "other records")
 		succeeds(t, l.RunTimer("upload-archives"))
-		equal(t, "objects with that name", l.Run(`ls "$1/archives/$2".* | wc -l`, l.Archive(), name), "2")
+		expect.Equal(t, "objects with that name", l.Run(`ls "$1/archives/$2".* | wc -l`, l.Archive(), name), "2")
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -20,17 +21,17 @@ func TestNewCluster(t *testing.T) {
 		t.Run("every kind of record is archived and then purged", func(t *testing.T) {
 			kept := map[string]string{"Job": "24", "Step": "6", "Event": "12", "Resv": "24", "Suspend": "24", "TXN": "24", "Usage": "24"}
 			for kind, months := range kept {
-				equal(t, kind, dbdSetting(l.In(t), "Purge"+kind+"After"), months+" months*")
+				expect.Equal(t, kind, dbdSetting(l.In(t), "Purge"+kind+"After"), months+" months*")
 			}
-			equal(t, "the archive folder", l.In(t).Run(`stat -c '%U %a' "$1"`, dbdSetting(l.In(t), "ArchiveDir")), "slurm 700")
+			expect.Equal(t, "the archive folder", l.In(t).Run(`stat -c '%U %a' "$1"`, dbdSetting(l.In(t), "ArchiveDir")), "slurm 700")
 		})
 		t.Run("any user can run pcacct on the settings", func(t *testing.T) {
 			l.In(t).As("alice").Run("PATH=/usr/bin pcacct validate --settings /etc/pcacct/pcacct.yaml")
 		})
 		t.Run("systemd accepts the units", func(t *testing.T) {
 			const verify = "cd /etc/systemd/system; systemd-analyze verify --man=no pcacct-*.{service,timer} slurmdbd.service 2>&1"
-			equal(t, "complaints", l.In(t).Run(verify), "")
-			contains(t, l.In(t).ReadFile("/etc/systemd/system/pcacct-upload-archives.timer"), "\nPersistent=true\n")
+			expect.Equal(t, "complaints", l.In(t).Run(verify), "")
+			expect.Contains(t, l.In(t).ReadFile("/etc/systemd/system/pcacct-upload-archives.timer"), "\nPersistent=true\n")
 		})
 		t.Run("a second run changes no file and restarts nothing", func(t *testing.T) {
 			l := l.In(t)
@@ -38,7 +39,7 @@ func TestNewCluster(t *testing.T) {
 			for _, hook := range []lab.Hook{lab.OnNodeStart, lab.OnNodeConfigured, lab.OnNodeUpdated} {
 				succeeds(t, l.RunHook(hook))
 			}
-			equal(t, "files and starts", footprint(l), before)
+			expect.Equal(t, "files and starts", footprint(l), before)
 		})
 		t.Run("only the update hook applies a changed setting", func(t *testing.T) { updateApplies(t, l.In(t)) })
 		t.Run("slurmdbd comes back after a crash", func(t *testing.T) {
@@ -53,7 +54,7 @@ func gpusAreAccounted(t *testing.T, l *lab.Lab) {
 	user := l.As("ec2-user")
 	for _, id := range []string{user.Submit("--gres=gpu:1", "--wrap=sleep 2"), user.Submit("--gres=gpu:a10g:1", "--wrap=sleep 2")} {
 		l.AwaitJob(id, "COMPLETED")
-		contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1", "gres/gpu:a10g=1")
+		expect.Contains(t, l.Run(`sacct -nPX -j "$1" -o AllocTRES`, id), "gres/gpu=1", "gres/gpu:a10g=1")
 	}
 	seconds := l.Run(`sacct -a -nPX -o ElapsedRaw | awk '{ sum += $1 } END { print sum }'`)
 	hour := time.Now().Truncate(time.Hour)
@@ -64,7 +65,7 @@ func gpusAreAccounted(t *testing.T, l *lab.Lab) {
 				sreport -nP -t seconds --tres="$1" cluster UserUtilizationByAccount format=Used \
 					start="$(date -d "@$start" +%FT%T)" end="$(date -d "@$((start + 3600))" +%FT%T)"
 			done | awk '{ sum += $1 } END { print sum }'`, tres, fmt.Sprint(hour.Unix()))
-		equal(t, "sreport's "+tres, used, seconds)
+		expect.Equal(t, "sreport's "+tres, used, seconds)
 	}
 }
 
@@ -73,19 +74,19 @@ func updateApplies(t *testing.T, l *lab.Lab) {
 	l.Run(`echo "$1" >>/opt/slurm/etc/slurmdbd.conf`, ownLine)
 	changed := cluster("retention: {steps: 90 days, events: forever, jobs: 36 months}", "logs: {keep: 9, size: 1G}")
 	l.Deploy(changed)
-	equal(t, "steps after the deployment", dbdSetting(l, "PurgeStepAfter"), "6 months*")
+	expect.Equal(t, "steps after the deployment", dbdSetting(l, "PurgeStepAfter"), "6 months*")
 
 	said := l.MustUpdate(changed)
-	equal(t, "steps", dbdSetting(l, "PurgeStepAfter"), "90 days*")
-	equal(t, "events", dbdSetting(l, "PurgeEventAfter"), "NONE")
-	equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "36 months*")
-	contains(t, said, "PurgeStepAfter is shortened from 6months to 90days. Take a database snapshot first")
+	expect.Equal(t, "steps", dbdSetting(l, "PurgeStepAfter"), "90 days*")
+	expect.Equal(t, "events", dbdSetting(l, "PurgeEventAfter"), "NONE")
+	expect.Equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "36 months*")
+	expect.Contains(t, said, "PurgeStepAfter is shortened from 6months to 90days. Take a database snapshot first")
 	if count := strings.Count(said, "snapshot"); count != 1 {
 		t.Errorf("one period was shortened, but the hook warned of %d:\n%s", count, said)
 	}
-	contains(t, l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), ownLine)
-	contains(t, l.ReadFile("/etc/logrotate.d/parallelcluster_slurmctld_log_rotation"), "rotate 9\n", "size 1G\n")
-	contains(t, l.ReadFile("/etc/pcacct/pcacct.yaml"), "90 days")
+	expect.Contains(t, l.ReadFile("/opt/slurm/etc/slurmdbd.conf"), ownLine)
+	expect.Contains(t, l.ReadFile("/etc/logrotate.d/parallelcluster_slurmctld_log_rotation"), "rotate 9\n", "size 1G\n")
+	expect.Contains(t, l.ReadFile("/etc/pcacct/pcacct.yaml"), "90 days")
 }
 
 func TestNameGuard(t *testing.T) {
@@ -103,5 +104,5 @@ func TestNameGuard(t *testing.T) {
 	l.SetStackName("hpc")
 	l.Run(`rm "$1"`, "/srv/s3/"+lab.FilesBucket+"/clusters/hpc/current")
 	failsWith(t, l.Create(), "Check that pcacct.yaml declares the cluster hpc")
-	equal(t, "services started", l.Run("cat /var/log/lab/starts"), "")
+	expect.Equal(t, "services started", l.Run("cat /var/log/lab/starts"), "")
 }

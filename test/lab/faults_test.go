@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -43,7 +44,7 @@ func TestFailedUpdatesChangeNothing(t *testing.T) {
 		t.Helper()
 		before := state(l)
 		failsWith(t, l.RunHook(lab.OnNodeUpdated), causes...)
-		equal(t, "files and starts", state(l), before)
+		expect.Equal(t, "files and starts", state(l), before)
 	}
 	l.Deploy(shorterSteps)
 
@@ -91,13 +92,13 @@ func TestFailedUpdatesChangeNothing(t *testing.T) {
 		fillUp(t, l, "/opt/slurm/etc")
 		before := l.Run("sha256sum /opt/slurm/etc/*.conf")
 		failsWith(t, l.RunHook(lab.OnNodeUpdated), "pcacct_slurmdbd.conf", "no space left", "slurmdbd runs again as it did before")
-		equal(t, "files", l.Run("sha256sum /opt/slurm/etc/*.conf"), before)
+		expect.Equal(t, "files", l.Run("sha256sum /opt/slurm/etc/*.conf"), before)
 	})
 
 	runsJobs(l)
-	equal(t, "steps after the failures", dbdSetting(l, "PurgeStepAfter"), "6 months*")
+	expect.Equal(t, "steps after the failures", dbdSetting(l, "PurgeStepAfter"), "6 months*")
 	succeeds(t, l.RunHook(lab.OnNodeUpdated))
-	equal(t, "steps once nothing is wrong", dbdSetting(l, "PurgeStepAfter"), "3 months*")
+	expect.Equal(t, "steps once nothing is wrong", dbdSetting(l, "PurgeStepAfter"), "3 months*")
 }
 
 func TestDatabaseCertificate(t *testing.T) {
@@ -106,9 +107,9 @@ func TestDatabaseCertificate(t *testing.T) {
 	l := lab.Boot(t, lab.Options{})
 	l.Deploy(withCA(lab.UnrelatedCA(t) + l.ReadFile(lab.DatabaseCA)))
 	succeeds(t, l.Create())
-	contains(t, l.Try("mysql --ssl-mode=DISABLED -h db -u clusteradmin -pLabPassword1 2>&1").Stdout, "insecure transport")
+	expect.Contains(t, l.Try("mysql --ssl-mode=DISABLED -h db -u clusteradmin -pLabPassword1 2>&1").Stdout, "insecure transport")
 	trusted := dbdSetting(l, "StorageParameters")
-	contains(t, trusted, "SSL_CA=/etc/pcacct/")
+	expect.Contains(t, trusted, "SSL_CA=/etc/pcacct/")
 	jobs := []string{l.As("ec2-user").Submit("--wrap=sleep 5")}
 
 	// slurmdbd accepts the line, and only its connection fails: this is the change that has to be undone.
@@ -116,8 +117,8 @@ func TestDatabaseCertificate(t *testing.T) {
 	before := l.Run("cat /opt/slurm/etc/*slurmdbd.conf")
 	failsWith(t, l.Update(withCA(lab.UnrelatedCA(t))),
 		"slurmdbd does not answer with the new configuration", "TLS/SSL error", "slurmdbd runs again")
-	equal(t, "the configuration", l.Run("cat /opt/slurm/etc/*slurmdbd.conf"), before)
-	equal(t, "the running slurmdbd's CA", dbdSetting(l, "StorageParameters"), trusted)
+	expect.Equal(t, "the configuration", l.Run("cat /opt/slurm/etc/*slurmdbd.conf"), before)
+	expect.Equal(t, "the running slurmdbd's CA", dbdSetting(l, "StorageParameters"), trusted)
 	allRecorded(l, jobs)
 }
 
@@ -139,7 +140,7 @@ func TestDatabaseDownForAMinute(t *testing.T) {
 	l.StartDaemon(lab.Database)
 
 	allRecorded(l, jobs)
-	equal(t, "steps", dbdSetting(l, "PurgeStepAfter"), "6 months*")
+	expect.Equal(t, "steps", dbdSetting(l, "PurgeStepAfter"), "6 months*")
 }
 
 // killingWrapper stands in front of the commands by which a hook changes things. Just before and just
@@ -169,7 +170,7 @@ func TestHookKilledAtEveryChange(t *testing.T) {
 		if r.Code == 0 {
 			break
 		}
-		equal(t, "kills, after "+r.String(), l.Run("wc -l </run/lab/kills"), strconv.Itoa(len(jobs)+1))
+		expect.Equal(t, "kills, after "+r.String(), l.Run("wc -l </run/lab/kills"), strconv.Itoa(len(jobs)+1))
 		if t.Failed() {
 			return
 		}
@@ -180,16 +181,16 @@ func TestHookKilledAtEveryChange(t *testing.T) {
 	}
 	t.Logf("killed at %d points", len(jobs))
 
-	contains(t, l.ReadFile("/run/lab/kills"),
+	expect.Contains(t, l.ReadFile("/run/lab/kills"),
 		"before systemctl restart slurmdbd", "after systemctl restart slurmdbd", "before mv -T /usr/local/bin/pcacct")
-	equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "24 months*")
-	equal(t, "scaling", strategyLines(l), "all_or_nothing_batch = True\npcluster-admin 644")
+	expect.Equal(t, "jobs", dbdSetting(l, "PurgeJobAfter"), "24 months*")
+	expect.Equal(t, "scaling", strategyLines(l), "all_or_nothing_batch = True\npcluster-admin 644")
 	leftovers := l.Run("find /etc /opt /usr/local /var/lib/pcacct -name '*.pcacct~' -o -name '*-working.conf' -o -name current.new")
-	equal(t, "leftovers", leftovers, "")
+	expect.Equal(t, "leftovers", leftovers, "")
 	succeeds(t, l.RunTimer("upload-archives"))
 	before := footprint(l)
 	succeeds(t, l.RunHook(lab.OnNodeUpdated))
-	equal(t, "files and starts", footprint(l), before)
+	expect.Equal(t, "files and starts", footprint(l), before)
 	allRecorded(l, jobs)
 }
 
@@ -213,22 +214,22 @@ func TestSettingsStayText(t *testing.T) {
 	})
 	r := l.Create()
 	succeeds(t, r)
-	contains(t, r.Stdout, oddLog+" is not rotated")
+	expect.Contains(t, r.Stdout, oddLog+" is not rotated")
 	installed, err := settings.Parse("pcacct.yaml", []byte(l.ReadFile("/etc/pcacct/pcacct.yaml")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the setting on the head node", installed.Clusters[0].Base, hostile)
+	expect.Equal(t, "the setting on the head node", installed.Clusters[0].Base, hostile)
 	l.Run("logrotate --force /etc/logrotate.conf; test ! -e /tmp/ran")
 }
 
 func TestBinaryFitsTheNode(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{})
-	contains(t, l.Try("ldd /usr/local/bin/pcacct 2>&1").Stdout, "not a dynamic executable")
+	expect.Contains(t, l.Try("ldd /usr/local/bin/pcacct 2>&1").Stdout, "not a dynamic executable")
 
 	other := map[string][2]string{"amd64": {"aarch64", "arm64"}, "arm64": {"x86_64", "amd64"}}[runtime.GOARCH]
 	l.Run(`printf '#!/bin/sh\necho %s\n' "$1" | install /dev/stdin /usr/local/sbin/uname`, other[0])
 	succeeds(t, l.RunHook(lab.OnNodeStart))
-	equal(t, "the binary", l.Run("/usr/local/bin/pcacct"), "pcacct for "+other[1])
+	expect.Equal(t, "the binary", l.Run("/usr/local/bin/pcacct"), "pcacct for "+other[1])
 }

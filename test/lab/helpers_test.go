@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -16,29 +15,13 @@ func cluster(lines ...string) string {
 	return "clusters:\n  - " + strings.Join(append([]string{"name: hpc"}, lines...), "\n    ") + "\n"
 }
 
-func equal(t *testing.T, what, got, want string) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 // failsWith checks stdout, since that is all that ParallelCluster logs of a hook.
 func failsWith(t *testing.T, r lab.Result, causes ...string) {
 	t.Helper()
 	if r.Code == 0 {
 		t.Fatalf("want a failure from %s", r)
 	}
-	contains(t, r.Stdout, causes...)
+	expect.Contains(t, r.Stdout, causes...)
 }
 
 func succeeds(t *testing.T, r lab.Result) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -16,13 +17,13 @@ func TestTheLabCannotActOnItsHost(t *testing.T) {
 	t.Parallel()
 	l := lab.Boot(t, lab.Options{})
 	for _, machine := range []*lab.Lab{l, l.LoginNode()} {
-		equal(t, "the first process", machine.Run("cat /proc/1/comm /proc/1/cgroup | grep -vE '^[1-9]'"), "systemd\n0::/init.scope")
-		equal(t, "network devices", machine.Run("ip -brief link | grep -v DOWN | cut -d ' ' -f 1"), "lo")
-		contains(t, machine.Run("findmnt -no OPTIONS /proc/sys"), "ro,")
+		expect.Equal(t, "the first process", machine.Run("cat /proc/1/comm /proc/1/cgroup | grep -vE '^[1-9]'"), "systemd\n0::/init.scope")
+		expect.Equal(t, "network devices", machine.Run("ip -brief link | grep -v DOWN | cut -d ' ' -f 1"), "lo")
+		expect.Contains(t, machine.Run("findmnt -no OPTIONS /proc/sys"), "ro,")
 		const bootTimeAndModule = 1<<22 | 1<<25 | 1<<16
 		for _, process := range []string{"1", "self"} {
 			held := machine.Run(`echo $((0x$(awk '/^CapBnd/ { print $2 }' "/proc/$1/status") & $2))`, process, fmt.Sprint(bootTimeAndModule))
-			equal(t, "capabilities of "+process, held, "0")
+			expect.Equal(t, "capabilities of "+process, held, "0")
 		}
 	}
 }
@@ -33,9 +34,9 @@ func TestALoginNodeHasOnlyWhatIsShared(t *testing.T) {
 	shared := []string{"/opt/slurm/mark", "/home/alice/mark", "/opt/parallelcluster/shared_login_nodes/mark"}
 	l.Run(`touch "$@" /{etc,opt,opt/parallelcluster/shared,usr/local/bin,var/lib,tmp}/mark`, shared...)
 	login := l.LoginNode()
-	equal(t, "the head node's files", login.Run("find /etc /home /opt /tmp /usr/local /var -name mark | sort"),
+	expect.Equal(t, "the head node's files", login.Run("find /etc /home /opt /tmp /usr/local /var -name mark | sort"),
 		l.Run(`printf '%s\n' "$@" | sort`, shared...))
-	equal(t, "credentials", login.Run("echo ${AWS_ACCESS_KEY_ID:-}"), "")
+	expect.Equal(t, "credentials", login.Run("echo ${AWS_ACCESS_KEY_ID:-}"), "")
 	user := login.As("ec2-user")
 	user.AwaitJob(user.Submit("--wrap=true"), "COMPLETED")
 }
@@ -78,10 +79,10 @@ func TestNodesPowerUpAndDown(t *testing.T) {
 		if life := instance.Ended.Sub(instance.Launched); (life - want).Abs() > 4*time.Minute {
 			t.Errorf("%s ran for %v, want about %v", node, life, want)
 		}
-		contains(t, l.ReadFile(lab.ResumeLog), fmt.Sprintf(`"('%s', EC2Instance(id='%s', `, node, instance.ID),
+		expect.Contains(t, l.ReadFile(lab.ResumeLog), fmt.Sprintf(`"('%s', EC2Instance(id='%s', `, node, instance.ID),
 			instance.Launched.Format("launch_time=datetime.datetime(2006, 1, 2, 15, 4"))
 	}
 	known := l.Run(`sacctmgr -nP show instances Start="$1" format=NodeName,InstanceId`, start.Format(time.DateOnly))
-	contains(t, known, boots+"|"+instances[boots].ID, neverBoots+"|"+instances[neverBoots].ID)
-	contains(t, whileUp, "InstanceId="+instances[boots].ID, "InstanceType=c5.4xlarge")
+	expect.Contains(t, known, boots+"|"+instances[boots].ID, neverBoots+"|"+instances[neverBoots].ID)
+	expect.Contains(t, whileUp, "InstanceId="+instances[boots].ID, "InstanceType=c5.4xlarge")
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -24,7 +25,7 @@ func TestAUsersOwnMariaDB(t *testing.T) {
 	// The privileges that the manual asks for, and no others.
 	l.Run(`mysql -e "REVOKE ALL, GRANT OPTION FROM clusteradmin; GRANT ALL ON hpc.* TO 'clusteradmin'@'%'"`)
 	succeeds(t, l.Create())
-	contains(t, l.SQL("SELECT VERSION()"), "MariaDB")
+	expect.Contains(t, l.SQL("SELECT VERSION()"), "MariaDB")
 	gpusAreAccounted(t, l)
 
 	// The only time that pcacct itself logs in to the database.

@@ -5,6 +5,7 @@ package lab_test
 import (
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -18,8 +19,8 @@ func TestWithTheRealAWSCLI(t *testing.T) {
 	seedOldJobs(l, 1)
 	before := oldJobs(l)
 	l.Run("sacctmgr -i archive dump")
-	equal(t, "sacct after the purge", oldJobs(l), "")
+	expect.Equal(t, "sacct after the purge", oldJobs(l), "")
 	succeeds(t, l.RunTimer("upload-archives"))
 	loadBack(t, l, archivesInBucket(l))
-	equal(t, "sacct", oldJobs(l), before)
+	expect.Equal(t, "sacct", oldJobs(l), before)
 }

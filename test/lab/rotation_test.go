@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -32,7 +33,7 @@ func TestLogRotation(t *testing.T) {
 			succeeds(t, l.RunComputeHook())
 			logsRotate(t, l)
 			if name != "no rules" {
-				contains(t, l.Run("logrotate --debug /etc/logrotate.conf 2>&1"), "considering log /var/log/supervisord.log")
+				expect.Contains(t, l.Run("logrotate --debug /etc/logrotate.conf 2>&1"), "considering log /var/log/supervisord.log")
 			}
 		})
 	}
@@ -47,10 +48,10 @@ func logsRotate(t *testing.T, l *lab.Lab) {
 	l.AwaitJob(l.As("alice").Submit("--wrap=sleep 600"), "RUNNING")
 	const deletedLogs = `{ lsof +L1 2>/dev/null || true; } | grep -oE '/\S*slurm\S*\.log\S*' | sort -u || true`
 	decoy := l.Run("exec 3>/var/log/slurm-decoy.log; rm /var/log/slurm-decoy.log; " + deletedLogs)
-	equal(t, "a log deleted on purpose", decoy, "/var/log/slurm-decoy.log")
+	expect.Equal(t, "a log deleted on purpose", decoy, "/var/log/slurm-decoy.log")
 	for range 3 {
-		equal(t, "logrotate's complaints", l.Run("logrotate --force /etc/logrotate.conf 2>&1"), "")
-		equal(t, "deleted logs still open", l.Run(deletedLogs), "")
+		expect.Equal(t, "logrotate's complaints", l.Run("logrotate --force /etc/logrotate.conf 2>&1"), "")
+		expect.Equal(t, "deleted logs still open", l.Run(deletedLogs), "")
 		runsJobs(l)
 		l.Run("sacctmgr -i reconfigure") // slurmdbd is otherwise silent
 		for log := range owners {
@@ -58,8 +59,8 @@ func logsRotate(t *testing.T, l *lab.Lab) {
 		}
 	}
 	for log, owner := range owners {
-		equal(t, log, l.Run(`stat -c '%U %a' "$1"`, log), owner+" 640")
-		equal(t, "old logs", l.Run(`gzip --test "$1".*; echo "$1".*`, log), log+".1.gz "+log+".2.gz")
+		expect.Equal(t, log, l.Run(`stat -c '%U %a' "$1"`, log), owner+" 640")
+		expect.Equal(t, "old logs", l.Run(`gzip --test "$1".*; echo "$1".*`, log), log+".1.gz "+log+".2.gz")
 	}
 }
 
@@ -71,13 +72,13 @@ func TestRotationLeavesOtherRulesAlone(t *testing.T) {
 	t.Run("a user's own rule is not duplicated", func(t *testing.T) {
 		l := l.In(t)
 		l.WriteFile("/etc/logrotate.d/site", "/var/log/slurmc*.log {\n  weekly\n  copytruncate\n}\n")
-		contains(t, l.MustUpdate(settings), "/var/log/slurmctld.log keeps the rule that it already has")
+		expect.Contains(t, l.MustUpdate(settings), "/var/log/slurmctld.log keeps the rule that it already has")
 		l.Run("logrotate --force /etc/logrotate.conf")
 	})
 	t.Run("nor is one in logrotate.conf itself", func(t *testing.T) {
 		l := l.In(t)
 		l.Run(`printf '/var/log/slurmdbd.log {\n  weekly\n  copytruncate\n}\n' >>/etc/logrotate.conf`)
-		contains(t, l.MustUpdate(settings), "/var/log/slurmdbd.log keeps the rule that it already has")
+		expect.Contains(t, l.MustUpdate(settings), "/var/log/slurmdbd.log keeps the rule that it already has")
 		l.Run("logrotate --force /etc/logrotate.conf")
 	})
 	t.Run("nor is one for a log that is yet to be written", func(t *testing.T) {
@@ -85,14 +86,14 @@ func TestRotationLeavesOtherRulesAlone(t *testing.T) {
 		l.Run("rm /var/log/slurmd.log; cp -a /etc/logrotate.d /tmp/rules")
 		defer l.Run("rm /etc/logrotate.d/site-slurmd; cp -a /tmp/rules/. /etc/logrotate.d")
 		l.WriteFile("/etc/logrotate.d/site-slurmd", "/var/log/slurmd.l* {\n  weekly\n  missingok\n}\n")
-		contains(t, l.RunComputeHook().Stdout, "/var/log/slurmd.log keeps the rule that it already has")
+		expect.Contains(t, l.RunComputeHook().Stdout, "/var/log/slurmd.log keeps the rule that it already has")
 	})
 	t.Run("a compute node starts even if its rule cannot be written", func(t *testing.T) {
 		l := l.In(t)
 		l.Run("mount --bind -o ro /etc/logrotate.d /etc/logrotate.d")
 		r := l.RunComputeHook()
 		succeeds(t, r)
-		contains(t, r.Stdout, "cannot write", "slurmd.log keeps the rotation that it had")
+		expect.Contains(t, r.Stdout, "cannot write", "slurmd.log keeps the rotation that it had")
 		if strings.Contains(l.ReadFile("/etc/logrotate.d/parallelcluster_slurmd_log_rotation"), "pcacct") {
 			t.Error("the rule was written after all")
 		}
@@ -115,8 +116,9 @@ func TestJobCompletionRecords(t *testing.T) {
 
 		const file = release.JobCompletionsFile
 		l.Run(`test -e "$1".2.gz`, file)
-		equal(t, "records, and jobs with one", l.Run(`zcat -f "$1"* | wc -l; zcat -f "$1"* | cut -d ' ' -f 1 | sort -u | wc -l`, file), "30\n30")
-		equal(t, "the folder", l.Run(`stat -c '%U %a' "${1%/*}"`, file), "slurm 700")
-		contains(t, l.As("alice").Try(`cat "$1"`, file).Stderr, "Permission denied")
+		expect.Equal(t, "records, and jobs with one",
+			l.Run(`zcat -f "$1"* | wc -l; zcat -f "$1"* | cut -d ' ' -f 1 | sort -u | wc -l`, file), "30\n30")
+		expect.Equal(t, "the folder", l.Run(`stat -c '%U %a' "${1%/*}"`, file), "slurm 700")
+		expect.Contains(t, l.As("alice").Try(`cat "$1"`, file).Stderr, "Permission denied")
 	})
 }

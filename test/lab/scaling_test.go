@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/lab"
 )
@@ -25,30 +26,30 @@ func TestScalingFollowsUpdates(t *testing.T) {
 		t.Parallel()
 		const version = "pcluster_version: 3.7.2"
 		l := lab.Start(t, lab.Options{Settings: cluster(version)})
-		equal(t, "at creation", strategyLines(l), "all_or_nothing_batch = True"+ownerAndMode)
+		expect.Equal(t, "at creation", strategyLines(l), "all_or_nothing_batch = True"+ownerAndMode)
 		l.Run(`echo 'ALL_OR_NOTHING_BATCH: True' >>"$1"`, lab.ResumeConf)
 		l.MustUpdate(cluster(version, "scaling: best-effort"))
-		equal(t, "after an update", strategyLines(l), "all_or_nothing_batch = False"+ownerAndMode)
+		expect.Equal(t, "after an update", strategyLines(l), "all_or_nothing_batch = False"+ownerAndMode)
 	})
 	t.Run("from 3.8, from the cluster file", func(t *testing.T) {
 		t.Parallel()
 		l := lab.Start(t, lab.Options{Base: lab.Base + "  ScalingStrategy: best-effort\n"})
-		equal(t, "at creation", strategyLines(l), "scaling_strategy = best-effort"+ownerAndMode)
+		expect.Equal(t, "at creation", strategyLines(l), "scaling_strategy = best-effort"+ownerAndMode)
 
 		// A layout that we do not know fails no cluster.
 		for _, file := range []string{"/opt/parallelcluster/shared/cluster-config.yaml", lab.ResumeConf} {
 			l.Run(`mv "$1" /tmp/moved`, file)
 			r := l.RunHook(lab.OnNodeConfigured)
 			succeeds(t, r)
-			contains(t, r.Stdout, "warning: nodes are launched as ParallelCluster set it up")
+			expect.Contains(t, r.Stdout, "warning: nodes are launched as ParallelCluster set it up")
 			l.Run(`mv /tmp/moved "$1"`, file)
 		}
-		equal(t, "with a file missing", strategyLines(l), "scaling_strategy = best-effort"+ownerAndMode)
+		expect.Equal(t, "with a file missing", strategyLines(l), "scaling_strategy = best-effort"+ownerAndMode)
 
 		l.Run(`echo 'all_or_nothing_batch = True' >>"$1"`, lab.ResumeConf)
 		l.SetBase(lab.Base)
 		l.MustUpdate("")
-		equal(t, "after an update", strategyLines(l), "scaling_strategy = all-or-nothing"+ownerAndMode)
+		expect.Equal(t, "after an update", strategyLines(l), "scaling_strategy = all-or-nothing"+ownerAndMode)
 	})
 }
 
@@ -64,10 +65,10 @@ func TestResumeProgramAsksForEveryNode(t *testing.T) {
 				"ResumeProgram=/bin/true", "SuspendProgram=/bin/true", "SuspendTime=600", "SuspendExcNodes=gpu-st-g5-1",
 			}})
 			resume := installResumeProgram(t, l, version)
-			equal(t, "without the hook", resume(), "RunInstances from 1 to 24")
+			expect.Equal(t, "without the hook", resume(), "RunInstances from 1 to 24")
 			l.SetBase(lab.Base)
 			l.MustUpdate(settings)
-			equal(t, "with the hook", resume(), "RunInstances from 24 to 24")
+			expect.Equal(t, "with the hook", resume(), "RunInstances from 24 to 24")
 		})
 	}
 }

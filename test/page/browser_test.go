@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -27,15 +28,15 @@ type parameters = map[string]any
 
 func startBrowser(t testing.TB) *browser {
 	commandsIn, commands, err := os.Pipe()
-	must(t, err)
+	expect.NoError(t, err)
 	answers, answersOut, err := os.Pipe()
-	must(t, err)
+	expect.NoError(t, err)
 	cmd := exec.Command(tool.Installed(t, "bin/chromium"), append(chromiumFlags(t), "--remote-debugging-pipe")...)
 	cmd.Env, cmd.ExtraFiles = tool.Env(t, tool.Nowhere), []*os.File{commandsIn, answersOut}
-	must(t, cmd.Start())
-	must(t, commandsIn.Close())
-	must(t, answersOut.Close())
-	must(t, answers.SetReadDeadline(time.Now().Add(5*time.Minute)))
+	expect.NoError(t, cmd.Start())
+	expect.NoError(t, commandsIn.Close())
+	expect.NoError(t, answersOut.Close())
+	expect.NoError(t, answers.SetReadDeadline(time.Now().Add(5*time.Minute)))
 	t.Cleanup(func() {
 		_ = commands.Close() // upon which Chromium exits
 		_ = cmd.Wait()
@@ -57,17 +58,17 @@ func (b *browser) call(method string, params parameters, result any) {
 		command["sessionId"] = b.session
 	}
 	text, err := json.Marshal(command)
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	_, err = b.commands.Write(append(text, 0))
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	for {
 		text, err := b.answers.ReadBytes(0)
-		must(b.t, err)
+		expect.NoError(b.t, err)
 		var answer struct {
 			ID            int
 			Result, Error json.RawMessage
 		}
-		must(b.t, json.Unmarshal(text[:len(text)-1], &answer))
+		expect.NoError(b.t, json.Unmarshal(text[:len(text)-1], &answer))
 		if answer.ID != b.lastID {
 			continue // an event
 		}
@@ -75,7 +76,7 @@ func (b *browser) call(method string, params parameters, result any) {
 			b.t.Fatalf("%s: %s", method, answer.Error)
 		}
 		if result != nil {
-			must(b.t, json.Unmarshal(answer.Result, result))
+			expect.NoError(b.t, json.Unmarshal(answer.Result, result))
 		}
 		return
 	}
@@ -152,5 +153,5 @@ func (b *browser) photograph(name string) {
 	}
 	var picture struct{ Data []byte }
 	b.call("Page.captureScreenshot", parameters{}, &picture)
-	must(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture.Data, 0o600))
+	expect.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture.Data, 0o600))
 }

@@ -19,6 +19,7 @@ import (
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/synthetic"
 )
 
@@ -53,22 +54,22 @@ func someJobs() source.Files {
 
 func prices(t testing.TB, period usage.Period) *invoice.Options {
 	s, err := settings.Parse("pcacct.yaml", []byte(synthetic.Rates))
-	must(t, err)
+	expect.NoError(t, err)
 	clusterFile := filepath.Join(t.TempDir(), "cluster.yaml")
-	must(t, os.WriteFile(clusterFile, []byte(synthetic.Cluster), 0o600))
+	expect.NoError(t, os.WriteFile(clusterFile, []byte(synthetic.Cluster), 0o600))
 	nodes, err := source.Layouts(t.Context(), source.Files{}, period, []string{clusterFile}, s)
-	must(t, err)
+	expect.NoError(t, err)
 	return &invoice.Options{Settings: s, Period: period, Nodes: nodes}
 }
 
 // writeList returns the page's address.
 func writeList(t testing.TB, from source.Files, o *invoice.Options) string {
 	list, err := jobs.Find(t.Context(), from, jobs.Options{Order: jobs.ByTime, Prices: o})
-	must(t, err)
+	expect.NoError(t, err)
 	page, err := list.Page()
-	must(t, err)
+	expect.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "jobs.html")
-	must(t, atomicfile.Stream(path, page.WriteHTML))
+	expect.NoError(t, atomicfile.Stream(path, page.WriteHTML))
 	return "file://" + path
 }
 
@@ -172,8 +173,8 @@ func TestALabsPageLeadsToItsOwnJobs(t *testing.T) {
 	o, dir := prices(t, september), t.TempDir()
 	pages := jobs.NewLabPages(o)
 	inv, err := invoice.Make(t.Context(), someJobs(), *o)
-	must(t, err)
-	must(t, pages.Write(t.Context(), store.Folder(dir), inv, invoice.ByUser))
+	expect.NoError(t, err)
+	expect.NoError(t, pages.Write(t.Context(), store.Folder(dir), inv, invoice.ByUser))
 
 	b := startBrowser(t)
 	b.open("file://" + dir + "/physics.html")
@@ -211,7 +212,7 @@ func TestALabsPageLeadsToItsOwnJobs(t *testing.T) {
 func BenchmarkPageOfJobs(b *testing.B) {
 	var records strings.Builder
 	_, err := synthetic.Write(&records, 100_000)
-	must(b, err)
+	expect.NoError(b, err)
 	address := writeList(b, source.Files{Paths: []string{"-"}, Stdin: strings.NewReader(records.String())}, prices(b, usage.Period{}))
 	const drawn = `new Promise(done => requestAnimationFrame(() => setTimeout(done)))`
 	tab, times := startBrowser(b), map[string][]float64{}
@@ -236,7 +237,7 @@ func BenchmarkPageOfJobs(b *testing.B) {
 		b.ReportMetric(slices.Sorted(slices.Values(measured))[len(measured)/2], name)
 	}
 	page, err := os.Stat(strings.TrimPrefix(address, "file://"))
-	must(b, err)
+	expect.NoError(b, err)
 	b.ReportMetric(float64(page.Size())/1e6, "MB")
 	b.ReportMetric(0, "ns/op")
 }

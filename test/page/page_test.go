@@ -19,6 +19,7 @@ import (
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/report"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -50,20 +51,13 @@ func writePage(t *testing.T) (dir string) {
 	jobs += "99|<iframe>|x|COMPLETED|<b>never</b>|soon|later|1|cpu=1\n"
 	from := source.Files{Paths: []string{"-"}, Stdin: strings.NewReader(jobs)}
 	r, err := report.Make(t.Context(), from, report.Options{Period: month, Sections: report.AllSections, Top: 10})
-	must(t, err)
+	expect.NoError(t, err)
 	var page bytes.Buffer
-	must(t, r.Document(true).WriteHTML(&page))
+	expect.NoError(t, r.Document(true).WriteHTML(&page))
 	dir = t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "page.html"), page.Bytes(), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, "probe.html"), probe, 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(dir, "page.html"), page.Bytes(), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(dir, "probe.html"), probe, 0o600))
 	return dir
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func chromium(t *testing.T, dir string, args ...string) string {
@@ -89,7 +83,7 @@ func look(t *testing.T, dir string, width int) (v view) {
 	dom := chromium(t, dir, "--allow-file-access-from-files", "--dump-dom", fmt.Sprintf("file://%s/probe.html#%d", dir, width))
 	_, text, _ := strings.Cut(dom, "<pre>")
 	text, _, _ = strings.Cut(text, "</pre>")
-	must(t, json.Unmarshal([]byte(html.UnescapeString(text)), &v))
+	expect.NoError(t, json.Unmarshal([]byte(html.UnescapeString(text)), &v))
 	return v
 }
 

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"testing"
 	"time"
+
+	"pcluster-accounting/test/harness/expect"
 )
 
 // The invoice needs the node records that the release wrote. The plan and the balance need its accounts state: since
@@ -24,5 +26,5 @@ func moveToThisMonth(t *testing.T, path string) {
 	now := time.Now().UTC()
 	state := regexp.MustCompile(`"\d{4}-\d\d"`).ReplaceAllString(read(t, path), now.Format(`"2006-01"`))
 	state = regexp.MustCompile(`"\d{4}-01-01T`).ReplaceAllString(state, now.Format(`"2006`)+"-01-01T")
-	must(t, os.WriteFile(path, []byte(state), 0o600))
+	expect.NoError(t, os.WriteFile(path, []byte(state), 0o600))
 }

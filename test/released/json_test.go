@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pcluster-accounting/test/harness/expect"
 )
 
 // This also opens the closed months that the release wrote.
@@ -52,7 +54,7 @@ func TestMemoryEfficiencyIsKeptWhereTheTasksAreCounted(t *testing.T) {
 		}
 		header, rows, _ := strings.Cut(read(t, site, "jobs.psv"), "\n")
 		counted := header + "|NTasks\n" + strings.ReplaceAll(rows, "\n", "|1\n")
-		must(t, os.WriteFile(filepath.Join(site, "jobs.psv"), []byte(counted), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(site, "jobs.psv"), []byte(counted), 0o600))
 		checkJSON(t, release, "commands.txt", "run.sh")
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -37,7 +38,7 @@ func eachRelease(t *testing.T, check func(t *testing.T, release string)) {
 	for _, folder := range glob(t, "testdata/*") {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			release := t.TempDir()
-			must(t, os.CopyFS(release, os.DirFS(folder)))
+			expect.NoError(t, os.CopyFS(release, os.DirFS(folder)))
 			check(t, release)
 		})
 	}
@@ -46,7 +47,7 @@ func eachRelease(t *testing.T, check func(t *testing.T, release string)) {
 // dependOnSource lists the source's folders, since go test reuses a result unless something that the test read has changed.
 func dependOnSource(t *testing.T) {
 	for _, folder := range []string{"clusterconfig", "cmd", "constructs", "internal", "scripts", "settings", "test/released"} {
-		must(t, filepath.WalkDir(tool.InRepo(t, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
+		expect.NoError(t, filepath.WalkDir(tool.InRepo(t, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	}
 }
 
@@ -73,7 +74,7 @@ func glob(t *testing.T, pattern string) []string {
 func read(t *testing.T, path ...string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	expect.NoError(t, err)
 	return string(content)
 }
 
@@ -82,13 +83,6 @@ func lines(text string) []string { return strings.Split(strings.TrimSpace(text),
 func parseJSON(t *testing.T, text string) map[string]any {
 	t.Helper()
 	var document map[string]any
-	must(t, json.Unmarshal([]byte(text), &document))
+	expect.NoError(t, json.Unmarshal([]byte(text), &document))
 	return document
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

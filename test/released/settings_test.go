@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -103,8 +104,8 @@ func TestHooksAreKept(t *testing.T) {
 			example, cluster := filepath.Dir(filepath.Dir(rendered)), strings.TrimSuffix(filepath.Base(rendered), ".yaml")
 			result := pcacct(t, example, "render", cluster, "--preview")
 			var released, today fixedForLife
-			must(t, yaml.Unmarshal([]byte(read(t, rendered)), &released))
-			must(t, yaml.Unmarshal([]byte(result.Stdout), &today))
+			expect.NoError(t, yaml.Unmarshal([]byte(read(t, rendered)), &released))
+			expect.NoError(t, yaml.Unmarshal([]byte(result.Stdout), &today))
 			if diff := cmp.Diff(released, today); diff != "" {
 				t.Errorf("%s in the example %s (-released +today):\n%s%s", cluster, filepath.Base(example), diff, result.Stderr)
 			}

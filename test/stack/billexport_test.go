@@ -7,6 +7,7 @@ import (
 
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func exportingBill(region string) *settings.Settings {
@@ -30,7 +31,7 @@ func TestTheStackSetsRolesHaveThePermissionsBoundary(t *testing.T) {
 	s.PermissionsBoundary = "arn:aws:iam::111122223333:policy/boundary"
 	tpl := synthesize(t, s)
 	for _, role := range []string{"BillAdministrationRole", "BillExecutionRole"} {
-		equal(t, role, tpl.get(t, role).property("PermissionsBoundary"), s.PermissionsBoundary)
+		expect.Equal(t, role, tpl.get(t, role).property("PermissionsBoundary"), s.PermissionsBoundary)
 	}
 }
 
@@ -45,7 +46,7 @@ func TestTheBillsExportIsCreatedInItsRegionAfterItsPolicy(t *testing.T) {
 		if region != "us-east-1" {
 			want = append(want, "AdministrationRoleDefaultPolicy", "ExecutionRoleDefaultPolicy")
 			holder, name = tpl.exportTemplate(t), "Export"
-			equal(t, "targets", tpl.get(t, "BillStackSet").property("StackInstancesGroup"),
+			expect.Equal(t, "targets", tpl.get(t, "BillStackSet").property("StackInstancesGroup"),
 				"[{DeploymentTargets={Accounts=[<AWS::AccountId>]} Regions=[us-east-1]}]")
 		}
 		for _, policy := range want {
@@ -62,6 +63,6 @@ func TestTheBillsExportIsCreatedInItsRegionAfterItsPolicy(t *testing.T) {
 				t.Errorf("in %s, %s is not in %s", region, part, described)
 			}
 		}
-		equal(t, "output", tpl.output(outputs.BillAddress), "s3://<BillBucket>/bill")
+		expect.Equal(t, "output", tpl.output(outputs.BillAddress), "s3://<BillBucket>/bill")
 	}
 }

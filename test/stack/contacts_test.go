@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const contactsKey = "arn:aws:kms:eu-west-1:123456789012:key/11111111-2222-3333-4444-555555555555"
@@ -53,7 +54,7 @@ func TestEachLabHasATopicOfItsOwn(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	equal(t, "the topics", got, []string{
+	expect.Equal(t, "the topics", got, []string{
 		"<AWS::StackName>_hpc_a-b-2e7336dc8eba | " + contactsKey + " | both@example.org new@example.org",
 		"<AWS::StackName>_hpc_a-b-d44362d67d92 | " + contactsKey + " | both@example.org",
 	})
@@ -68,12 +69,12 @@ func TestEachLabHasATopicOfItsOwn(t *testing.T) {
 		"HpcHeadNode": publishing, "Hpc2HeadNode": publishing, "TeachingHeadNode": {}, "HpcComputeNode": {},
 	} {
 		grants := tpl.get(t, "NodeFiles"+policy+"Policy").grants()
-		equal(t, policy, slices.DeleteFunc(grants, func(grant string) bool { return !strings.Contains(grant, "sns") }), want)
+		expect.Equal(t, policy, slices.DeleteFunc(grants, func(grant string) bool { return !strings.Contains(grant, "sns") }), want)
 	}
 	if markers := tpl.get(t, "NodeFilesReleaseCustomResource").property("SourceMarkers"); !strings.Contains(markers, "<AWS::StackName>") {
 		t.Errorf("head nodes are not told of the topics: %s", markers)
 	}
-	equal(t, "the endpoint", tpl.get(t, "NetworkEndpointsns").property("ServiceName"), "com.amazonaws.eu-west-1.sns")
+	expect.Equal(t, "the endpoint", tpl.get(t, "NetworkEndpointsns").property("ServiceName"), "com.amazonaws.eu-west-1.sns")
 }
 
 // CDK refuses a stack that has more resources than CloudFormation allows.
@@ -86,5 +87,5 @@ func TestTwoHundredLabsFitInTheStack(t *testing.T) {
 		s.Clusters[1].Accounts.Tree = append(s.Clusters[1].Accounts.Tree, lab)
 	}
 	tpl := synthesize(t, s)
-	equal(t, "the subscriptions", len(tpl.ofType("AWS::SNS::Subscription")), 200)
+	expect.Equal(t, "the subscriptions", len(tpl.ofType("AWS::SNS::Subscription")), 200)
 }

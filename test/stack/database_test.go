@@ -8,6 +8,7 @@ import (
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // eachDatabase runs on the scenarios in which the stack owns the database.
@@ -23,18 +24,18 @@ func eachDatabase(t *testing.T, check func(*testing.T, *template)) {
 func TestDatabaseIsEncryptedPrivateAndProtected(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, tpl *template) {
 		cluster := tpl.get(t, "DatabaseCluster")
-		equal(t, "encryption", cluster.property("StorageEncrypted"), "true")
-		equal(t, "deletion protection", cluster.property("DeletionProtection"), "true")
-		equal(t, "on delete and on replace", cluster.DeletionPolicy+" "+cluster.UpdateReplacePolicy, "Snapshot Snapshot")
-		equal(t, "logs", cluster.property("EnableCloudwatchLogsExports"), "[error]")
-		equal(t, "log group", tpl.get(t, "DatabaseErrorLog").property("LogGroupName"),
+		expect.Equal(t, "encryption", cluster.property("StorageEncrypted"), "true")
+		expect.Equal(t, "deletion protection", cluster.property("DeletionProtection"), "true")
+		expect.Equal(t, "on delete and on replace", cluster.DeletionPolicy+" "+cluster.UpdateReplacePolicy, "Snapshot Snapshot")
+		expect.Equal(t, "logs", cluster.property("EnableCloudwatchLogsExports"), "[error]")
+		expect.Equal(t, "log group", tpl.get(t, "DatabaseErrorLog").property("LogGroupName"),
 			"/aws/rds/cluster/"+cluster.property("DBClusterIdentifier")+"/error")
-		equal(t, "parameter group", cluster.property("DBClusterParameterGroupName"), "<DatabaseParameters>")
-		equal(t, "parameters", tpl.get(t, "DatabaseParameters").property("Parameters"),
+		expect.Equal(t, "parameter group", cluster.property("DBClusterParameterGroupName"), "<DatabaseParameters>")
+		expect.Equal(t, "parameters", tpl.get(t, "DatabaseParameters").property("Parameters"),
 			"{innodb_lock_wait_timeout=900 max_allowed_packet=67108864 require_secure_transport=ON}")
 		for _, id := range tpl.ofType("AWS::RDS::DBInstance") {
-			equal(t, id+" is public", tpl.get(t, id).property("PubliclyAccessible"), "false")
-			equal(t, id+" upgrades itself", tpl.get(t, id).property("AutoMinorVersionUpgrade"), "false")
+			expect.Equal(t, id+" is public", tpl.get(t, id).property("PubliclyAccessible"), "false")
+			expect.Equal(t, id+" upgrades itself", tpl.get(t, id).property("AutoMinorVersionUpgrade"), "false")
 		}
 	})
 }
@@ -51,26 +52,26 @@ func eachNewSecret(t *testing.T, check func(*testing.T, *template)) {
 
 func TestPasswordStaysABareStringInTheSecret(t *testing.T) {
 	eachNewSecret(t, func(t *testing.T, tpl *template) {
-		equal(t, "password", tpl.get(t, "DatabaseCluster").property("MasterUserPassword"),
+		expect.Equal(t, "password", tpl.get(t, "DatabaseCluster").property("MasterUserPassword"),
 			"{{resolve:secretsmanager:<DatabasePassword>:SecretString:::}}")
-		equal(t, "attachments, which make it JSON", len(tpl.ofType("AWS::SecretsManager::SecretTargetAttachment")), 0)
-		equal(t, "the full ARN", tpl.output(outputs.DatabaseSecretArn), "<DatabasePassword>")
-		equal(t, "uses of the password", strings.Count(string(tpl.text), "{{resolve:"), 1)
+		expect.Equal(t, "attachments, which make it JSON", len(tpl.ofType("AWS::SecretsManager::SecretTargetAttachment")), 0)
+		expect.Equal(t, "the full ARN", tpl.output(outputs.DatabaseSecretArn), "<DatabasePassword>")
+		expect.Equal(t, "uses of the password", strings.Count(string(tpl.text), "{{resolve:"), 1)
 	})
 }
 
 func TestOnlyTheClientGroupReachesTheDatabase(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, tpl *template) {
-		equal(t, "groups", tpl.get(t, "DatabaseCluster").property("VpcSecurityGroupIds"), "[<DatabaseServerGroup.GroupId>]")
-		equal(t, "inline rules", tpl.get(t, "DatabaseServerGroup").property("SecurityGroupIngress"), "")
+		expect.Equal(t, "groups", tpl.get(t, "DatabaseCluster").property("VpcSecurityGroupIds"), "[<DatabaseServerGroup.GroupId>]")
+		expect.Equal(t, "inline rules", tpl.get(t, "DatabaseServerGroup").property("SecurityGroupIngress"), "")
 		var rules []string
 		for _, id := range tpl.ofType("AWS::EC2::SecurityGroupIngress") {
 			if r := tpl.get(t, id); r.property("GroupId") == "<DatabaseServerGroup.GroupId>" {
 				rules = append(rules, r.property("SourceSecurityGroupId")+" "+r.property("FromPort")+"-"+r.property("ToPort"))
 			}
 		}
-		equal(t, "rules", rules, []string{"<DatabaseClientGroup.GroupId> 3306-3306"})
-		equal(t, "output", tpl.output(outputs.DatabaseClientSecurityGroup), "<DatabaseClientGroup.GroupId>")
+		expect.Equal(t, "rules", rules, []string{"<DatabaseClientGroup.GroupId> 3306-3306"})
+		expect.Equal(t, "output", tpl.output(outputs.DatabaseClientSecurityGroup), "<DatabaseClientGroup.GroupId>")
 	})
 }
 
@@ -95,21 +96,21 @@ func TestDefaultDatabaseIsOneServerlessWriter(t *testing.T) {
 	if version := cluster.property("EngineVersion"); !strings.HasPrefix(version, "8.0.mysql_aurora.3.10.") {
 		t.Errorf("version %s is not on the long-term support line", version)
 	}
-	equal(t, "family", tpl.get(t, "DatabaseParameters").property("Family"), "aurora-mysql8.0")
-	equal(t, "capacity", cluster.property("ServerlessV2ScalingConfiguration"), "{MaxCapacity=4 MinCapacity=0.5}")
-	equal(t, "instances", len(tpl.ofType("AWS::RDS::DBInstance")), 1)
-	equal(t, "class", tpl.get(t, "DatabaseWriter").property("DBInstanceClass"), "db.serverless")
+	expect.Equal(t, "family", tpl.get(t, "DatabaseParameters").property("Family"), "aurora-mysql8.0")
+	expect.Equal(t, "capacity", cluster.property("ServerlessV2ScalingConfiguration"), "{MaxCapacity=4 MinCapacity=0.5}")
+	expect.Equal(t, "instances", len(tpl.ofType("AWS::RDS::DBInstance")), 1)
+	expect.Equal(t, "class", tpl.get(t, "DatabaseWriter").property("DBInstanceClass"), "db.serverless")
 }
 
 func TestProvisionedDatabaseWithAReader(t *testing.T) {
 	tpl := synthesize(t, threeZones())
 	cluster, writer, reader := tpl.get(t, "DatabaseCluster"), tpl.get(t, "DatabaseWriter"), tpl.get(t, "DatabaseReader")
-	equal(t, "version", cluster.property("EngineVersion"), "8.4.mysql_aurora.8.4.7")
-	equal(t, "family", tpl.get(t, "DatabaseParameters").property("Family"), "aurora-mysql8.4")
-	equal(t, "capacity", cluster.property("ServerlessV2ScalingConfiguration"), "")
-	equal(t, "backups", cluster.property("BackupRetentionPeriod"), "35")
-	equal(t, "writer", writer.property("DBInstanceClass")+" "+writer.property("AvailabilityZone"), "db.r6g.large eu-west-1c")
-	equal(t, "reader", reader.property("DBInstanceClass")+" "+reader.property("AvailabilityZone"), "db.r6g.large eu-west-1a")
+	expect.Equal(t, "version", cluster.property("EngineVersion"), "8.4.mysql_aurora.8.4.7")
+	expect.Equal(t, "family", tpl.get(t, "DatabaseParameters").property("Family"), "aurora-mysql8.4")
+	expect.Equal(t, "capacity", cluster.property("ServerlessV2ScalingConfiguration"), "")
+	expect.Equal(t, "backups", cluster.property("BackupRetentionPeriod"), "35")
+	expect.Equal(t, "writer", writer.property("DBInstanceClass")+" "+writer.property("AvailabilityZone"), "db.r6g.large eu-west-1c")
+	expect.Equal(t, "reader", reader.property("DBInstanceClass")+" "+reader.property("AvailabilityZone"), "db.r6g.large eu-west-1a")
 	if len(reader.DependsOn) != 1 || unhashed(reader.DependsOn[0]) != "DatabaseWriter" {
 		t.Errorf("the reader waits for %v, so it may become the writer", reader.DependsOn)
 	}

@@ -15,6 +15,7 @@ import (
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // hostStack is someone else's stack, with CDK's ordinary VPC.
@@ -45,9 +46,9 @@ func runOwnApp(t *testing.T) *template {
 
 func TestAccountingInSomeoneElsesApp(t *testing.T) {
 	tpl := runOwnApp(t)
-	equal(t, "VPCs", len(tpl.ofType("AWS::EC2::VPC")), 1)
-	equal(t, "the VPC's output", tpl.output(outputs.VpcID), "<Vpc>")
-	equal(t, "the client group's VPC", tpl.get(t, "AccountingDatabaseClientGroup").property("VpcId"), "<Vpc>")
+	expect.Equal(t, "VPCs", len(tpl.ofType("AWS::EC2::VPC")), 1)
+	expect.Equal(t, "the VPC's output", tpl.output(outputs.VpcID), "<Vpc>")
+	expect.Equal(t, "the client group's VPC", tpl.get(t, "AccountingDatabaseClientGroup").property("VpcId"), "<Vpc>")
 
 	deployed := map[string]string{}
 	for name := range tpl.Outputs {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // refusals returns what the rules say when this template is deployed over another, whose
@@ -52,10 +53,10 @@ func TestADestructiveChangeDoesNotStart(t *testing.T) {
 
 func TestEveryOtherChangeStarts(t *testing.T) {
 	eachScenario(t, func(t *testing.T, _ *settings.Settings, tpl *template) {
-		equal(t, "with no change", tpl.refusals(tpl), "")
+		expect.Equal(t, "with no change", tpl.refusals(tpl), "")
 	})
 	s := threeZones()
 	s.Network.CIDR = settings.Default().Network.CIDR
 	s.Tags = map[string]string{"CostCenter": "0420"}
-	equal(t, "with zones, sizes, clusters and tags", synthesize(t, s).refusals(synthesize(t, settings.Default())), "")
+	expect.Equal(t, "with zones, sizes, clusters and tags", synthesize(t, s).refusals(synthesize(t, settings.Default())), "")
 }

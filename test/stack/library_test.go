@@ -13,6 +13,7 @@ import (
 
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func addAccounting(t *testing.T, stack awscdk.Stack, s *settings.Settings, network *constructs.Network) *constructs.Accounting {
@@ -31,7 +32,7 @@ func TestCDKTakesEachPartForAConstruct(t *testing.T) {
 	a := addAccounting(t, stack, settings.Default(), nil)
 	parts := map[string]cdk.Construct{"": a, "/Network": a.Network, "/Database": a.Database, "/NodeFiles": a.NodeFiles}
 	for path, part := range parts {
-		equal(t, "the path", *part.Node().Path(), "Host/Accounting"+path)
+		expect.Equal(t, "the path", *part.Node().Path(), "Host/Accounting"+path)
 		awscdk.Tags_Of(part).Add(jsii.String("in"+path), jsii.String("yes"), nil)
 	}
 	later := awscdk.NewCfnWaitConditionHandle(stack, jsii.String("Later"), nil)
@@ -48,7 +49,7 @@ func TestCDKTakesEachPartForAConstruct(t *testing.T) {
 	if writer := tpl.ofType("AWS::RDS::DBInstance")[0]; !slices.Contains(tpl.get(t, "Later").DependsOn, writer) {
 		t.Errorf("what depends on the database does not wait for %s", writer)
 	}
-	equal(t, "a Stack's node", *newStack(t, newApp(t), settings.Default()).Node().Path(), "pcacct")
+	expect.Equal(t, "a Stack's node", *newStack(t, newApp(t), settings.Default()).Node().Path(), "pcacct")
 }
 
 // rulesFor lists, sorted, the security group rules that have a description.
@@ -114,13 +115,13 @@ func TestAClientGetsToTheDatabaseAndItsSecret(t *testing.T) {
 			}
 
 			tpl := templateOf(t, awscdk.Stage_Of(stack), stack)
-			equal(t, "the rules", tpl.rulesFor("a client"), c.rules)
+			expect.Equal(t, "the rules", tpl.rulesFor("a client"), c.rules)
 			want := []string{"secretsmanager:DescribeSecret " + c.secret, "secretsmanager:GetSecretValue " + c.secret}
 			if c.usesKey {
 				decrypt := "kms:Decrypt " + exampleKey + " {StringEquals={kms:ViaService=secretsmanager.<AWS::Region>.amazonaws.com}}"
 				want = slices.Insert(want, 0, decrypt)
 			}
-			equal(t, "the grants", tpl.get(t, "Reader").grants(), want)
+			expect.Equal(t, "the grants", tpl.get(t, "Reader").grants(), want)
 		})
 	}
 }
@@ -151,11 +152,11 @@ func TestTheCallersVPCCannotChange(t *testing.T) {
 	}
 	const cidr = "10.0.0.0/16"
 	deployed := templateWith("Vpc", cidr)
-	equal(t, "the pinned VPC", deployed.Parameters["FixedOwnVpc"].Default, `{"Ref":"`+deployed.ofType("AWS::EC2::VPC")[0]+`"}`)
-	equal(t, "with another unused range", templateWith("Vpc", "10.1.0.0/16").refusals(deployed), "")
+	expect.Equal[any](t, "the pinned VPC", deployed.Parameters["FixedOwnVpc"].Default, `{"Ref":"`+deployed.ofType("AWS::EC2::VPC")[0]+`"}`)
+	expect.Equal(t, "with another unused range", templateWith("Vpc", "10.1.0.0/16").refusals(deployed), "")
 
 	imported := templateWith("vpc-0000000a", cidr)
-	equal(t, "the pinned id", imported.Parameters["FixedOwnVpc"].Default, "vpc-0000000a")
+	expect.Equal(t, "the pinned id", imported.Parameters["FixedOwnVpc"].Default, "vpc-0000000a")
 	for _, other := range []*template{imported, templateWith("Other", cidr), templateWith("", cidr)} {
 		for _, said := range []string{other.refusals(deployed), deployed.refusals(other)} {
 			if !strings.Contains(said, "the Network of AccountingProps") || strings.Contains(said, "\n") {

@@ -10,6 +10,7 @@ import (
 	"pcluster-accounting/constructs"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // defaultRoute says where a subnet's traffic to the internet goes.
@@ -26,9 +27,10 @@ func (tpl *template) defaultRoute(t *testing.T, subnet string) string {
 
 func TestNodesArePrivateAndTheDatabaseIsIsolated(t *testing.T) {
 	tpl := synthesize(t, settings.Default())
-	equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkHeadNodeSubnet1>")
-	equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs), "<NetworkComputeSubnet1>")
-	equal(t, "database subnets", tpl.get(t, "DatabaseSubnets").property("SubnetIds"), "[<NetworkDatabaseSubnet1> <NetworkDatabaseSubnet2>]")
+	expect.Equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkHeadNodeSubnet1>")
+	expect.Equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs), "<NetworkComputeSubnet1>")
+	expect.Equal(t, "database subnets",
+		tpl.get(t, "DatabaseSubnets").property("SubnetIds"), "[<NetworkDatabaseSubnet1> <NetworkDatabaseSubnet2>]")
 	for subnet, want := range map[string]string{
 		"NetworkPublicSubnet1":   "<NetworkInternetGateway>",
 		"NetworkHeadNodeSubnet1": "<NetworkNatGateway>",
@@ -36,27 +38,27 @@ func TestNodesArePrivateAndTheDatabaseIsIsolated(t *testing.T) {
 		"NetworkDatabaseSubnet1": "nowhere",
 		"NetworkDatabaseSubnet2": "nowhere",
 	} {
-		equal(t, subnet+"'s route", tpl.defaultRoute(t, subnet), want)
-		equal(t, subnet+" gives public addresses", tpl.get(t, subnet).property("MapPublicIpOnLaunch"), "false")
+		expect.Equal(t, subnet+"'s route", tpl.defaultRoute(t, subnet), want)
+		expect.Equal(t, subnet+" gives public addresses", tpl.get(t, subnet).property("MapPublicIpOnLaunch"), "false")
 	}
-	equal(t, "the compute zone", tpl.get(t, "NetworkComputeSubnet1").property("AvailabilityZone"),
+	expect.Equal(t, "the compute zone", tpl.get(t, "NetworkComputeSubnet1").property("AvailabilityZone"),
 		tpl.get(t, "NetworkHeadNodeSubnet1").property("AvailabilityZone"))
 	vpc := tpl.get(t, "NetworkVpc")
-	equal(t, "DNS, which ParallelCluster needs", vpc.property("EnableDnsSupport")+" "+vpc.property("EnableDnsHostnames"), "true true")
+	expect.Equal(t, "DNS, which ParallelCluster needs", vpc.property("EnableDnsSupport")+" "+vpc.property("EnableDnsHostnames"), "true true")
 	for id, service := range map[string]string{"NetworkS3Endpoint": "s3", "NetworkDynamoDbEndpoint": "dynamodb"} {
-		equal(t, id, tpl.get(t, id).property("ServiceName"), "com.amazonaws.<AWS::Region>."+service)
-		equal(t, id+"'s routes", tpl.get(t, id).property("RouteTableIds"), "[<NetworkPrivateRoutes> <NetworkPublicRoutes>]")
+		expect.Equal(t, id, tpl.get(t, id).property("ServiceName"), "com.amazonaws.<AWS::Region>."+service)
+		expect.Equal(t, id+"'s routes", tpl.get(t, id).property("RouteTableIds"), "[<NetworkPrivateRoutes> <NetworkPublicRoutes>]")
 	}
 }
 
 func TestPublicHeadNodeLeavesComputeNodesPrivate(t *testing.T) {
 	tpl := synthesize(t, threeZones())
-	equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkPublicSubnet1>")
-	equal(t, "public addresses", tpl.get(t, "NetworkPublicSubnet1").property("MapPublicIpOnLaunch"), "true")
-	equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs),
+	expect.Equal(t, "head node subnet", tpl.output(outputs.HeadNodeSubnetID), "<NetworkPublicSubnet1>")
+	expect.Equal(t, "public addresses", tpl.get(t, "NetworkPublicSubnet1").property("MapPublicIpOnLaunch"), "true")
+	expect.Equal(t, "compute subnets", tpl.output(outputs.ComputeSubnetIDs),
 		"<NetworkComputeSubnet1>,<NetworkComputeSubnet2>,<NetworkComputeSubnet3>")
-	equal(t, "the last one's route", tpl.defaultRoute(t, "NetworkComputeSubnet3"), "<NetworkNatGateway>")
-	equal(t, "NAT gateways", len(tpl.ofType("AWS::EC2::NatGateway")), 1)
+	expect.Equal(t, "the last one's route", tpl.defaultRoute(t, "NetworkComputeSubnet3"), "<NetworkNatGateway>")
+	expect.Equal(t, "NAT gateways", len(tpl.ofType("AWS::EC2::NatGateway")), 1)
 }
 
 func TestAddingZonesMovesNoSubnet(t *testing.T) {
@@ -68,9 +70,9 @@ func TestAddingZonesMovesNoSubnet(t *testing.T) {
 	two := inZones(1, "us-east-1d", "us-east-1a")
 	four := inZones(4, "us-east-1d", "us-east-1a", "us-east-1b", "us-east-1f")
 	for _, id := range two.ofType("AWS::EC2::Subnet") {
-		equal(t, id, four.Resources[id], two.Resources[id])
+		expect.Equal(t, id, four.Resources[id], two.Resources[id])
 	}
-	equal(t, "the head node's zone", two.get(t, "NetworkHeadNodeSubnet1").property("AvailabilityZone"), "us-east-1d")
+	expect.Equal(t, "the head node's zone", two.get(t, "NetworkHeadNodeSubnet1").property("AvailabilityZone"), "us-east-1d")
 
 	vpc := netip.MustParsePrefix(four.get(t, "NetworkVpc").property("CidrBlock"))
 	var taken []netip.Prefix
@@ -86,13 +88,13 @@ func TestAddingZonesMovesNoSubnet(t *testing.T) {
 		}
 		taken = append(taken, slot)
 	}
-	equal(t, "the last compute slot", four.get(t, "NetworkComputeSubnet4").property("CidrBlock"), "10.0.224.0/19")
+	expect.Equal(t, "the last compute slot", four.get(t, "NetworkComputeSubnet4").property("CidrBlock"), "10.0.224.0/19")
 }
 
 func TestZonesDecideTheRegionRatherThanTheProfile(t *testing.T) {
 	s := settings.Default()
 	s.Network.Zones = []string{"eu-north-1b", "eu-north-1a"}
-	equal(t, "region", *newStack(t, newApp(t), s).Stack.Region(), "eu-north-1")
+	expect.Equal(t, "region", *newStack(t, newApp(t), s).Stack.Region(), "eu-north-1")
 }
 
 func TestNothingIsLookedUpInAKnownAccount(t *testing.T) {
@@ -104,5 +106,5 @@ func TestNothingIsLookedUpInAKnownAccount(t *testing.T) {
 	if _, err := constructs.NewAccounting(stack, "Slurm", props); err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "lookups", flat(manifestOf(t, app)["missing"]), "")
+	expect.Equal(t, "lookups", flat(manifestOf(t, app)["missing"]), "")
 }

@@ -15,6 +15,7 @@ import (
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/stack/release"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func TestBucketsArePrivateVersionedAndTLSOnly(t *testing.T) {
@@ -22,10 +23,10 @@ func TestBucketsArePrivateVersionedAndTLSOnly(t *testing.T) {
 		for _, id := range tpl.ofType("AWS::S3::Bucket") {
 			name := unhashed(id)
 			bucket := tpl.get(t, name)
-			equal(t, name+" access", bucket.property("PublicAccessBlockConfiguration"),
+			expect.Equal(t, name+" access", bucket.property("PublicAccessBlockConfiguration"),
 				"{BlockPublicAcls=true BlockPublicPolicy=true IgnorePublicAcls=true RestrictPublicBuckets=true}")
-			equal(t, name+" versions", bucket.property("VersioningConfiguration"), "{Status=Enabled}")
-			equal(t, name+" policy", flat(object(tpl.get(t, name+"Policy").Properties["PolicyDocument"])["Statement"]),
+			expect.Equal(t, name+" versions", bucket.property("VersioningConfiguration"), "{Status=Enabled}")
+			expect.Equal(t, name+" policy", flat(object(tpl.get(t, name+"Policy").Properties["PolicyDocument"])["Statement"]),
 				"[{Action=s3:* Condition={Bool={aws:SecureTransport=false}} Effect=Deny Principal={AWS=*} Resource=[<"+name+".Arn> <"+name+".Arn>/*]}]")
 		}
 	})
@@ -64,19 +65,19 @@ func TestNodePoliciesAllowNoMoreThanNeeded(t *testing.T) {
 		"cloudwatch:PutMetricData * {StringEquals={cloudwatch:namespace=pcacct}}",
 	}
 	slices.Sort(want)
-	equal(t, "head node", tpl.get(t, "NodeFilesGpuLabHeadNodePolicy").grants(), want)
-	equal(t, "compute nodes", tpl.get(t, "NodeFilesGpuLabComputeNodePolicy").grants(),
+	expect.Equal(t, "head node", tpl.get(t, "NodeFilesGpuLabHeadNodePolicy").grants(), want)
+	expect.Equal(t, "compute nodes", tpl.get(t, "NodeFilesGpuLabComputeNodePolicy").grants(),
 		[]string{"s3:GetObject <NodeFilesBucket.Arn>/clusters/gpu-lab/compute-node.sh"})
-	equal(t, "head node output", tpl.output(outputs.HeadNodePolicy("gpu-lab")), "<NodeFilesGpuLabHeadNodePolicy>")
-	equal(t, "compute node output", tpl.output(outputs.ComputeNodePolicy("gpu-lab")), "<NodeFilesGpuLabComputeNodePolicy>")
+	expect.Equal(t, "head node output", tpl.output(outputs.HeadNodePolicy("gpu-lab")), "<NodeFilesGpuLabHeadNodePolicy>")
+	expect.Equal(t, "compute node output", tpl.output(outputs.ComputeNodePolicy("gpu-lab")), "<NodeFilesGpuLabComputeNodePolicy>")
 }
 
 func TestAStockDeployerMayAttachTheNodePolicies(t *testing.T) {
 	eachScenario(t, func(t *testing.T, s *settings.Settings, tpl *template) {
 		policies := tpl.ofType("AWS::IAM::ManagedPolicy")
-		equal(t, "policies", len(policies), 2*len(s.Clusters))
+		expect.Equal(t, "policies", len(policies), 2*len(s.Clusters))
 		for _, id := range policies {
-			equal(t, id+"'s path", tpl.get(t, id).property("Path"), "/parallelcluster/")
+			expect.Equal(t, id+"'s path", tpl.get(t, id).property("Path"), "/parallelcluster/")
 		}
 	})
 }
@@ -85,11 +86,11 @@ func TestUploadsNeverPruneAndHaveRoomForThePrograms(t *testing.T) {
 	tpl := synthesize(t, settings.Default())
 	for _, name := range []string{"NodeFilesReleaseCustomResource", "NodeFilesPointersCustomResource"} {
 		upload := tpl.get(t, name)
-		equal(t, name, upload.property("DestinationBucketName")+" prune="+upload.property("Prune"), "<NodeFilesBucket> prune=false")
-		equal(t, name+" overrides RetainOnDelete", upload.property("RetainOnDelete"), "")
+		expect.Equal(t, name, upload.property("DestinationBucketName")+" prune="+upload.property("Prune"), "<NodeFilesBucket> prune=false")
+		expect.Equal(t, name+" overrides RetainOnDelete", upload.property("RetainOnDelete"), "")
 	}
 	uploader := tpl.get(t, tpl.ofType("AWS::Lambda::Function")[0])
-	equal(t, "megabytes and seconds", uploader.property("MemorySize")+" "+uploader.property("Timeout"), "1024 900")
+	expect.Equal(t, "megabytes and seconds", uploader.property("MemorySize")+" "+uploader.property("Timeout"), "1024 900")
 }
 
 func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
@@ -109,14 +110,14 @@ func TestEveryFileIsUploadedAndTheReleaseBeforeItsPointers(t *testing.T) {
 	for key, path := range want.Binaries {
 		want.Files[key] = readFile(t, path)
 	}
-	equal(t, "release", tpl.output(outputs.Release), want.Hash)
-	equal(t, "files, with the stack's own", len(first)+len(second), len(want.Files)+1)
+	expect.Equal(t, "release", tpl.output(outputs.Release), want.Hash)
+	expect.Equal(t, "files, with the stack's own", len(first)+len(second), len(want.Files)+1)
 	for key, content := range want.Files {
 		upload := second
 		if strings.HasPrefix(key, release.ReleasesPrefix) {
 			upload = first
 		}
-		equal(t, key, upload[key], string(content))
+		expect.Equal(t, key, upload[key], string(content))
 	}
 	if markers := tpl.get(t, "NodeFilesReleaseCustomResource").property("SourceMarkers"); !strings.Contains(markers, "<NodeFilesArchive>") {
 		t.Errorf("nodes are not told the archive bucket: %s", markers)
@@ -131,7 +132,7 @@ func TestASecondSynthesisUploadsWhatChanged(t *testing.T) {
 		return uploadedFiles(t, outdir, tpl.get(t, "NodeFilesPointersCustomResource"))[release.ComputeScriptKey("hpc")]
 	}
 	before := computeScript()
-	equal(t, "with no change", computeScript(), before)
+	expect.Equal(t, "with no change", computeScript(), before)
 	s.Clusters[0].Logs.Size = "77M"
 	if after := computeScript(); !strings.Contains(after, "77M") {
 		t.Errorf("the script is stale:\n%s", after)
@@ -157,7 +158,7 @@ func TestGoingBackToOlderBinariesUploadsThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		files := uploadedFiles(t, outdir, templateOf(t, app, stack.Stack).get(t, "NodeFilesReleaseCustomResource"))
-		equal(t, "the binary", files[release.ReleasesPrefix+stack.NodeFiles.Release+"/"+release.BinaryName("arm64")], version)
+		expect.Equal(t, "the binary", files[release.ReleasesPrefix+stack.NodeFiles.Release+"/"+release.BinaryName("arm64")], version)
 		if version == "new" { // as a later installation that replaces the files does
 			if err := os.Remove(filepath.Join(installed, release.BinaryName("arm64"))); err != nil {
 				t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // Nothing in this file is a snapshot, and nothing in it may change: deployed stacks depend on it.
@@ -40,14 +41,15 @@ func TestLogicalIDsNeverChange(t *testing.T) {
 		"Catalog":   "AWS::Glue::Database",
 		"RunsTable": "AWS::Glue::Table",
 	} {
-		equal(t, id, tpl.Resources[id].Type, kind)
+		expect.Equal(t, id, tpl.Resources[id].Type, kind)
 	}
 }
 
 // Any change to the generator makes a new password, which the database never gets.
 func TestPasswordGeneratorNeverChanges(t *testing.T) {
 	eachNewSecret(t, func(t *testing.T, tpl *template) {
-		equal(t, "generator", tpl.get(t, "DatabasePassword").property("GenerateSecretString"), "{ExcludePunctuation=true PasswordLength=32}")
+		expect.Equal(t, "generator",
+			tpl.get(t, "DatabasePassword").property("GenerateSecretString"), "{ExcludePunctuation=true PasswordLength=32}")
 	})
 }
 
@@ -66,7 +68,7 @@ func TestPropertiesThatForceAReplacementNeverChange(t *testing.T) {
 		{"NetworkDatabaseSubnet2", "CidrBlock", "10.0.17.0/24"},
 		{"NetworkComputeSubnet1", "CidrBlock", "10.0.128.0/19"},
 	} {
-		equal(t, pin.resource+"."+pin.property, tpl.get(t, pin.resource).property(pin.property), pin.value)
+		expect.Equal(t, pin.resource+"."+pin.property, tpl.get(t, pin.resource).property(pin.property), pin.value)
 	}
 }
 
@@ -77,7 +79,7 @@ func TestFixedChoicesNeverChange(t *testing.T) {
 		"existing-database": {"existing", "vpc-0a1b2c3d4e5f60000", "none"},
 	} {
 		p := synthesize(t, example(t, name)).Parameters
-		equal(t, name, []any{p["FixedDatabase"].Default, p["FixedVpc"].Default, p["FixedKmsKey"].Default}, want)
+		expect.Equal(t, name, []any{p["FixedDatabase"].Default, p["FixedVpc"].Default, p["FixedKmsKey"].Default}, want)
 	}
 }
 
@@ -90,8 +92,8 @@ func TestSecretAndBucketsOutliveTheStack(t *testing.T) {
 		"NodeFilesBucket":  "Retain", // already full when a first deployment rolls back
 	} {
 		r := tpl.get(t, name)
-		equal(t, name+" on delete and on replace", r.DeletionPolicy+" "+r.UpdateReplacePolicy, onDelete+" Retain")
-		equal(t, name+"'s name", r.property("Name")+r.property("BucketName"), "")
+		expect.Equal(t, name+" on delete and on replace", r.DeletionPolicy+" "+r.UpdateReplacePolicy, onDelete+" Retain")
+		expect.Equal(t, name+"'s name", r.property("Name")+r.property("BucketName"), "")
 	}
 }
 
@@ -99,5 +101,5 @@ func TestStackHasTerminationProtection(t *testing.T) {
 	app := newApp(t)
 	newStack(t, app, settings.Default())
 	stack := object(object(manifestOf(t, app)["artifacts"])["pcacct"])
-	equal(t, "protection", object(stack["properties"])["terminationProtection"], true)
+	expect.Equal(t, "protection", object(stack["properties"])["terminationProtection"], true)
 }

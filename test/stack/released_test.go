@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // promise is one line of a stack.jsonl in test/released: an output, a parameter or a resource of a released stack.
@@ -49,17 +50,17 @@ func (p promise) check(t *testing.T, tpl *template) {
 			t.Errorf("the output %s is gone", p.Output)
 		}
 	case p.Parameter != "":
-		equal(t, "the parameter "+p.Parameter, tpl.Parameters[p.Parameter].Default, p.Default)
+		expect.Equal(t, "the parameter "+p.Parameter, tpl.Parameters[p.Parameter].Default, p.Default)
 	default:
 		today, found := tpl.Resources[p.Resource]
 		if !found {
 			t.Errorf("the logical id %s is gone, so an update would let go of that %s", p.Resource, p.Type)
 			return
 		}
-		equal(t, p.Resource+"'s type", today.Type, p.Type)
-		equal(t, p.Resource+"'s deletion policy", today.DeletionPolicy, p.DeletionPolicy)
+		expect.Equal(t, p.Resource+"'s type", today.Type, p.Type)
+		expect.Equal(t, p.Resource+"'s deletion policy", today.DeletionPolicy, p.DeletionPolicy)
 		for name, released := range p.Properties {
-			equal(t, p.Resource+"."+name+", whose change replaces it", today.Properties[name], released)
+			expect.Equal(t, p.Resource+"."+name+", whose change replaces it", today.Properties[name], released)
 		}
 	}
 }

@@ -6,18 +6,19 @@ import (
 	"testing"
 
 	"pcluster-accounting/internal/stack/outputs"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func TestRestoreTakesOverTheSecretAndTheArchives(t *testing.T) {
 	s := example(t, "restored")
 	tpl := synthesize(t, s)
 	cluster := tpl.get(t, "DatabaseCluster")
-	equal(t, "snapshot", cluster.property("SnapshotIdentifier"), "<RestoreSnapshot>")
-	equal(t, "password", cluster.property("MasterUserPassword"), "{{resolve:secretsmanager:"+s.Restore.Secret+":SecretString:::}}")
-	equal(t, "outputs", tpl.output(outputs.DatabaseSecretArn)+" "+tpl.output(outputs.ArchiveBucket),
+	expect.Equal(t, "snapshot", cluster.property("SnapshotIdentifier"), "<RestoreSnapshot>")
+	expect.Equal(t, "password", cluster.property("MasterUserPassword"), "{{resolve:secretsmanager:"+s.Restore.Secret+":SecretString:::}}")
+	expect.Equal(t, "outputs", tpl.output(outputs.DatabaseSecretArn)+" "+tpl.output(outputs.ArchiveBucket),
 		s.Restore.Secret+" "+s.Restore.ArchiveBucket)
 	tpl.lacks(t, "AWS::SecretsManager::Secret")
-	equal(t, "buckets", len(tpl.ofType("AWS::S3::Bucket")), 1)
+	expect.Equal(t, "buckets", len(tpl.ofType("AWS::S3::Bucket")), 1)
 	grants := strings.Join(tpl.get(t, "NodeFilesHpcHeadNodePolicy").grants(), "\n")
 	for _, want := range []string{"GetSecretValue " + s.Restore.Secret, s.Restore.ArchiveBucket + "/clusters/hpc/*"} {
 		if !strings.Contains(grants, want) {
@@ -31,14 +32,15 @@ func TestRemovingTheSnapshotLeavesTheDatabaseAsItIs(t *testing.T) {
 	before := synthesize(t, s)
 	s.Restore.Snapshot = ""
 	after := synthesize(t, s)
-	equal(t, "the database", after.get(t, "DatabaseCluster"), before.get(t, "DatabaseCluster"))
+	expect.Equal(t, "the database", after.get(t, "DatabaseCluster"), before.get(t, "DatabaseCluster"))
 
 	parameter := func(tpl *template) map[string]any {
 		return object(object(parseJSON(t, tpl.text)["Parameters"])["RestoreSnapshot"])
 	}
-	equal(t, "before", flat(parameter(before)["Default"])+flat(parameter(before)["AllowedValues"]), "pcacct-final[pcacct-final]")
+	expect.Equal(t, "before", flat(parameter(before)["Default"])+flat(parameter(before)["AllowedValues"]), "pcacct-final[pcacct-final]")
 	// With no default, a deployment either keeps the previous value or does not start.
-	equal(t, "after", flat(parameter(after)["Default"])+flat(parameter(after)["AllowedValues"])+flat(parameter(after)["MinLength"]), "1")
+	expect.Equal(t, "after", flat(parameter(after)["Default"])+flat(parameter(after)["AllowedValues"])+flat(parameter(after)["MinLength"]),
+		"1")
 }
 
 // CloudFormation refuses to replace a database that keeps its name.
@@ -47,9 +49,9 @@ func TestRemovingAllOfRestoreKeepsTheDatabasesNameAndID(t *testing.T) {
 	before := synthesize(t, s)
 	s.Restore = nil
 	after := synthesize(t, s)
-	equal(t, "logical id", after.ofType("AWS::RDS::DBCluster"), before.ofType("AWS::RDS::DBCluster"))
+	expect.Equal(t, "logical id", after.ofType("AWS::RDS::DBCluster"), before.ofType("AWS::RDS::DBCluster"))
 	for _, tpl := range []*template{before, after} {
-		equal(t, "name", tpl.get(t, "DatabaseCluster").property("DBClusterIdentifier"), s.Stack)
+		expect.Equal(t, "name", tpl.get(t, "DatabaseCluster").property("DBClusterIdentifier"), s.Stack)
 	}
 }
 
@@ -64,6 +66,6 @@ func TestTearingDownLeavesOnlyWhatTheManualLists(t *testing.T) {
 			}
 		}
 		slices.Sort(remaining)
-		equal(t, name, strings.Join(remaining, " "), want)
+		expect.Equal(t, name, strings.Join(remaining, " "), want)
 	}
 }

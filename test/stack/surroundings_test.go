@@ -7,6 +7,7 @@ import (
 
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const (
@@ -36,7 +37,7 @@ func (tpl *template) interfaceEndpoints(t *testing.T) (services []string) {
 	t.Helper()
 	for _, id := range tpl.ofType("AWS::EC2::VPCEndpoint") {
 		if endpoint := tpl.get(t, id); endpoint.property("VpcEndpointType") == "Interface" {
-			equal(t, id, endpoint.property("PrivateDnsEnabled")+endpoint.property("SubnetIds")+endpoint.property("SecurityGroupIds"),
+			expect.Equal(t, id, endpoint.property("PrivateDnsEnabled")+endpoint.property("SubnetIds")+endpoint.property("SecurityGroupIds"),
 				"true[<NetworkHeadNodeSubnet1>][<NetworkEndpointGroup.GroupId>]")
 			services = append(services, endpoint.property("ServiceName"))
 		}
@@ -47,11 +48,12 @@ func (tpl *template) interfaceEndpoints(t *testing.T) (services []string) {
 func TestExistingVpcGainsOnlySecurityGroups(t *testing.T) {
 	tpl := synthesize(t, example(t, "existing-vpc"))
 	tpl.lacks(t, "AWS::EC2::VPC", "AWS::EC2::Subnet", "AWS::EC2::Route", "AWS::EC2::NatGateway", "AWS::EC2::EIP")
-	equal(t, "outputs", []string{tpl.output(outputs.VpcID), tpl.output(outputs.HeadNodeSubnetID), tpl.output(outputs.ComputeSubnetIDs)},
+	expect.Equal(t, "outputs", []string{tpl.output(outputs.VpcID), tpl.output(outputs.HeadNodeSubnetID), tpl.output(outputs.ComputeSubnetIDs)},
 		[]string{"vpc-0a1b2c3d4e5f60000", "subnet-0a1b2c3d4e5f60001", "subnet-0a1b2c3d4e5f60002"})
-	equal(t, "database subnets", tpl.get(t, "DatabaseSubnets").property("SubnetIds"), "[subnet-0a1b2c3d4e5f60003 subnet-0a1b2c3d4e5f60004]")
-	equal(t, "the client group's VPC", tpl.get(t, "DatabaseClientGroup").property("VpcId"), "vpc-0a1b2c3d4e5f60000")
-	equal(t, "the writer's zone, which the subnets may lack", tpl.get(t, "DatabaseWriter").property("AvailabilityZone"), "")
+	expect.Equal(t, "database subnets",
+		tpl.get(t, "DatabaseSubnets").property("SubnetIds"), "[subnet-0a1b2c3d4e5f60003 subnet-0a1b2c3d4e5f60004]")
+	expect.Equal(t, "the client group's VPC", tpl.get(t, "DatabaseClientGroup").property("VpcId"), "vpc-0a1b2c3d4e5f60000")
+	expect.Equal(t, "the writer's zone, which the subnets may lack", tpl.get(t, "DatabaseWriter").property("AvailabilityZone"), "")
 }
 
 func TestNoInternetHasEndpointsAndNoWayOut(t *testing.T) {
@@ -59,13 +61,13 @@ func TestNoInternetHasEndpointsAndNoWayOut(t *testing.T) {
 	s.Network.ExtraEndpoints = append(s.Network.ExtraEndpoints, "ec2", "s3") // already there
 	tpl := synthesize(t, s)
 	tpl.lacks(t, "AWS::EC2::InternetGateway", "AWS::EC2::NatGateway", "AWS::EC2::EIP")
-	equal(t, "routes", len(tpl.ofType("AWS::EC2::Route")), 0)
-	equal(t, "services", strings.ReplaceAll(strings.Join(tpl.interfaceEndpoints(t), " "), "com.amazonaws.us-east-1.", ""),
+	expect.Equal(t, "routes", len(tpl.ofType("AWS::EC2::Route")), 0)
+	expect.Equal(t, "services", strings.ReplaceAll(strings.Join(tpl.interfaceEndpoints(t), " "), "com.amazonaws.us-east-1.", ""),
 		"autoscaling cloudformation ec2 elasticloadbalancing logs monitoring secretsmanager ssm ssmmessages")
-	equal(t, "who may use them", tpl.get(t, "NetworkEndpointGroup").property("SecurityGroupIngress"),
+	expect.Equal(t, "who may use them", tpl.get(t, "NetworkEndpointGroup").property("SecurityGroupIngress"),
 		"[{CidrIp=10.0.0.0/16 FromPort=443 IpProtocol=tcp ToPort=443}]")
-	equal(t, "S3's routes", tpl.get(t, "NetworkS3Endpoint").property("RouteTableIds"), "[<NetworkPrivateRoutes>]")
-	equal(t, "endpoints by default", len(synthesize(t, settings.Default()).interfaceEndpoints(t)), 0)
+	expect.Equal(t, "S3's routes", tpl.get(t, "NetworkS3Endpoint").property("RouteTableIds"), "[<NetworkPrivateRoutes>]")
+	expect.Equal(t, "endpoints by default", len(synthesize(t, settings.Default()).interfaceEndpoints(t)), 0)
 }
 
 func TestChinaGetsItsOwnEndpointNames(t *testing.T) {
@@ -89,9 +91,9 @@ func TestExistingServerAdmitsTheClientGroup(t *testing.T) {
 	tpl := synthesize(t, example(t, "existing-database"))
 	tpl.lacks(t, "AWS::RDS::", "AWS::SecretsManager::")
 	rule := tpl.get(t, tpl.ofType("AWS::EC2::SecurityGroupIngress")[0])
-	equal(t, "rule", rule.property("GroupId")+" "+rule.property("SourceSecurityGroupId")+" "+rule.property("FromPort"),
+	expect.Equal(t, "rule", rule.property("GroupId")+" "+rule.property("SourceSecurityGroupId")+" "+rule.property("FromPort"),
 		"sg-0a1b2c3d4e5f60005 <DatabaseClientGroup.GroupId> 3306")
-	equal(t, "secret", tpl.grantsOf(t, "NodeFilesHpcHeadNodePolicy", "kms", "secretsmanager"), []string{
+	expect.Equal(t, "secret", tpl.grantsOf(t, "NodeFilesHpcHeadNodePolicy", "kms", "secretsmanager"), []string{
 		"kms:Decrypt " + exampleKey + " {StringEquals={kms:ViaService=secretsmanager.<AWS::Region>.amazonaws.com}}",
 		"secretsmanager:GetSecretValue " + exampleSecret,
 	})
@@ -102,7 +104,7 @@ func TestExistingClientGroupIsUsedAsItIs(t *testing.T) {
 	s.Database.Existing.ServerSecurityGroup, s.Database.Existing.ClientSecurityGroup = "", "sg-0123abcd"
 	tpl := synthesize(t, s)
 	tpl.lacks(t, "AWS::EC2::")
-	equal(t, "group", tpl.output(outputs.DatabaseClientSecurityGroup), "sg-0123abcd")
+	expect.Equal(t, "group", tpl.output(outputs.DatabaseClientSecurityGroup), "sg-0123abcd")
 }
 
 func TestServerOnPremises(t *testing.T) {
@@ -111,9 +113,9 @@ func TestServerOnPremises(t *testing.T) {
 		outputs.DatabaseHost: "mariadb.example.org", outputs.DatabasePort: "3307", outputs.DatabaseAdminUser: "slurm",
 		outputs.DatabaseSecretArn: exampleSecret, outputs.DatabaseIdentifier: "",
 	} {
-		equal(t, name, tpl.output(name), want)
+		expect.Equal(t, name, tpl.output(name), want)
 	}
-	equal(t, "the way out", tpl.get(t, "DatabaseClientGroup").property("SecurityGroupEgress"),
+	expect.Equal(t, "the way out", tpl.get(t, "DatabaseClientGroup").property("SecurityGroupEgress"),
 		"[{CidrIp=0.0.0.0/0 Description=slurmdbd to MySQL FromPort=3307 IpProtocol=tcp ToPort=3307}]")
 }
 
@@ -121,27 +123,27 @@ func TestExternalSlurmdbdNeedsNoDatabase(t *testing.T) {
 	s := example(t, "external-slurmdbd")
 	tpl := synthesize(t, s)
 	tpl.lacks(t, "AWS::RDS::", "AWS::SecretsManager::", "AWS::EC2::")
-	equal(t, "host", tpl.output(outputs.DatabaseHost), "")
-	equal(t, "secret", tpl.grantsOf(t, "NodeFilesTeachingHeadNodePolicy", "kms", "secretsmanager"),
+	expect.Equal(t, "host", tpl.output(outputs.DatabaseHost), "")
+	expect.Equal(t, "secret", tpl.grantsOf(t, "NodeFilesTeachingHeadNodePolicy", "kms", "secretsmanager"),
 		[]string{"secretsmanager:GetSecretValue " + s.ExternalSlurmdbd.MungeKeySecret})
 }
 
 func TestCustomerKeyEncryptsTheDataAndNodesMayUseIt(t *testing.T) {
 	s := example(t, "govcloud")
 	tpl := synthesize(t, s)
-	equal(t, "database", tpl.get(t, "DatabaseCluster").property("KmsKeyId"), s.KMSKey)
-	equal(t, "secret", tpl.get(t, "DatabasePassword").property("KmsKeyId"), s.KMSKey)
+	expect.Equal(t, "database", tpl.get(t, "DatabaseCluster").property("KmsKeyId"), s.KMSKey)
+	expect.Equal(t, "secret", tpl.get(t, "DatabasePassword").property("KmsKeyId"), s.KMSKey)
 	for _, id := range tpl.ofType("AWS::S3::Bucket") {
-		equal(t, id, tpl.get(t, id).property("BucketEncryption"),
+		expect.Equal(t, id, tpl.get(t, id).property("BucketEncryption"),
 			"{ServerSideEncryptionConfiguration=[{BucketKeyEnabled=true "+
 				"ServerSideEncryptionByDefault={KMSMasterKeyID="+s.KMSKey+" SSEAlgorithm=aws:kms}}]}")
 	}
 	through := func(service string) string {
 		return " " + s.KMSKey + " {StringEquals={kms:ViaService=" + service + ".<AWS::Region>.amazonaws.com}}"
 	}
-	equal(t, "head node", tpl.grantsOf(t, "NodeFilesHpcHeadNodePolicy", "kms"),
+	expect.Equal(t, "head node", tpl.grantsOf(t, "NodeFilesHpcHeadNodePolicy", "kms"),
 		[]string{"kms:Decrypt" + through("s3"), "kms:Decrypt" + through("secretsmanager"), "kms:GenerateDataKey" + through("s3")})
-	equal(t, "compute nodes", tpl.grantsOf(t, "NodeFilesHpcComputeNodePolicy", "kms"), []string{"kms:Decrypt" + through("s3")})
+	expect.Equal(t, "compute nodes", tpl.grantsOf(t, "NodeFilesHpcComputeNodePolicy", "kms"), []string{"kms:Decrypt" + through("s3")})
 	if uploader := tpl.grantsOf(t, tpl.ofType("AWS::IAM::Policy")[0], "kms"); !slices.Contains(uploader, "kms:GenerateDataKey* "+s.KMSKey) {
 		t.Errorf("the uploader cannot encrypt: %v", uploader)
 	}
@@ -155,7 +157,7 @@ func TestEveryRoleHasTheBoundary(t *testing.T) {
 		t.Fatal("there is no role")
 	}
 	for _, id := range roles {
-		equal(t, id, tpl.get(t, id).property("PermissionsBoundary"), s.PermissionsBoundary)
+		expect.Equal(t, id, tpl.get(t, id).property("PermissionsBoundary"), s.PermissionsBoundary)
 	}
 }
 
@@ -163,7 +165,7 @@ func TestTagsReachTheStackAndWhatIsBilled(t *testing.T) {
 	app := newApp(t)
 	tpl := templateOf(t, app, newStack(t, app, example(t, "govcloud")).Stack)
 	stack := object(object(manifestOf(t, app)["artifacts"])["pcacct"])
-	equal(t, "the stack's", flat(object(stack["properties"])["tags"]), "{CostCenter=0420 Project=Wind tunnel}")
+	expect.Equal(t, "the stack's", flat(object(stack["properties"])["tags"]), "{CostCenter=0420 Project=Wind tunnel}")
 	for _, name := range []string{"DatabaseCluster", "DatabaseWriter", "DatabasePassword", "NetworkNatGateway", "NodeFilesArchive"} {
 		if tags := tpl.get(t, name).property("Tags"); !strings.Contains(tags, "{Key=CostCenter Value=0420}") {
 			t.Errorf("%s has the tags %s", name, tags)

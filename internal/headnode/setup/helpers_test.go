@@ -15,11 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakeslurm"
 )
 
@@ -47,7 +46,7 @@ type machine struct {
 func newMachine(t *testing.T) *machine {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	expect.NoError(t, err)
 	m := &machine{Slurm: fakeslurm.New(t), t: t, root: root, bucket: store.Folder(t.TempDir())}
 	m.out = &m.said
 	m.put(headnode.SlurmConf, "ClusterName=hpc\nStateSaveLocation=/var/spool/slurm.state\n")
@@ -117,7 +116,7 @@ func (m *machine) stored(prefix string) []string {
 
 func (m *machine) task() *Task {
 	me, err := user.Current()
-	must(m.t, err)
+	expect.NoError(m.t, err)
 	task := New(headnode.At(m.root), m.out)
 	task.slurmUser = me.Username
 	task.patience = time.Second
@@ -143,19 +142,19 @@ func (m *machine) update(settings string) error { return m.hook(release.Updated,
 
 func (m *machine) mustUpdate(settings string) {
 	m.t.Helper()
-	must(m.t, m.update(settings))
+	expect.NoError(m.t, m.update(settings))
 }
 
 func (m *machine) put(path, text string) {
 	m.t.Helper()
-	must(m.t, store.Folder(m.root).Write(m.t.Context(), path, []byte(text)))
+	expect.NoError(m.t, store.Folder(m.root).Write(m.t.Context(), path, []byte(text)))
 }
 
 // read returns nothing for a missing file.
 func (m *machine) read(path string) string {
 	m.t.Helper()
 	text, err := readOrEmpty(m.root + path)
-	must(m.t, err)
+	expect.NoError(m.t, err)
 	return text
 }
 
@@ -163,7 +162,7 @@ func (m *machine) read(path string) string {
 func (m *machine) files(folder string) map[string]string {
 	m.t.Helper()
 	files := map[string]string{}
-	must(m.t, filepath.WalkDir(m.root+folder, func(path string, entry fs.DirEntry, err error) error {
+	expect.NoError(m.t, filepath.WalkDir(m.root+folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -177,7 +176,7 @@ func (m *machine) files(folder string) map[string]string {
 func (m *machine) mode(path string) string {
 	m.t.Helper()
 	info, err := os.Stat(m.root + path)
-	must(m.t, err)
+	expect.NoError(m.t, err)
 	return fmt.Sprintf("%o", info.Mode().Perm())
 }
 
@@ -186,33 +185,10 @@ func (m *machine) count(command string) int {
 	return strings.Count("\n"+strings.Join(m.Calls(), "\n"), "\n"+command)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func failsWith(t *testing.T, err error, causes ...string) {
 	t.Helper()
 	if err == nil {
 		t.Fatalf("want an error with %q", causes)
 	}
-	contains(t, err.Error(), causes...)
+	expect.Contains(t, err.Error(), causes...)
 }

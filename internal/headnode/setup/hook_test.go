@@ -12,6 +12,7 @@ import (
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -26,12 +27,12 @@ func TestASecondRunChangesNothing(t *testing.T) {
 			t.Errorf("the second run said %s", line)
 		}
 	}
-	equal(t, "restarts", m.count("systemctl restart"), 1)
+	expect.Equal(t, "restarts", m.count("systemctl restart"), 1)
 
 	statuses, err := headnode.ReadStatuses(t.Context(), store.Folder(m.bucket.Path(headnode.StatusFolder)), "hpc")
-	must(t, err)
+	expect.NoError(t, err)
 	applied := statuses[headnode.Applied]
-	equal(t, "the note", applied.InstanceID+" "+applied.Release, "i-0123 "+shortHash([]byte(cluster(labs))))
+	expect.Equal(t, "the note", applied.InstanceID+" "+applied.Release, "i-0123 "+shortHash([]byte(cluster(labs))))
 }
 
 func TestWhatIsNotWorthACluster(t *testing.T) {
@@ -39,7 +40,7 @@ func TestWhatIsNotWorthACluster(t *testing.T) {
 	m.Fail("pcacct *", 1, "")
 	m.bucketIsDown.Store(true)
 	m.mustUpdate(cluster(labs))
-	contains(t, m.said.String(), "not recorded yet", "not fully applied", "no note of this release")
+	expect.Contains(t, m.said.String(), "not recorded yet", "not fully applied", "no note of this release")
 	failsWith(t, m.update("clusters: [{name: other}]"), "the cluster hpc is not declared")
 }
 
@@ -47,12 +48,12 @@ func TestTheEnvironmentStaysText(t *testing.T) {
 	const proxy = "http://a\"b$c`d\\e@proxy:3128"
 	m := newMachine(t)
 	t.Setenv("https_proxy", proxy)
-	must(t, m.hook(release.Start, cluster()))
+	expect.NoError(t, m.hook(release.Start, cluster()))
 	const script = `unset https_proxy; . "$0"; printf %s "$https_proxy"`
 	printed, err := run(t.Context(), "sh", "-c", script, m.root+"/etc/pcacct/node.env")
-	must(t, err)
-	equal(t, "the proxy", printed, proxy)
-	equal(t, "commands before Slurm is configured", m.count(""), 1)
+	expect.NoError(t, err)
+	expect.Equal(t, "the proxy", printed, proxy)
+	expect.Equal(t, "commands before Slurm is configured", m.count(""), 1)
 }
 
 func TestScriptsAreToldWhereTheLogsAre(t *testing.T) {
@@ -64,7 +65,7 @@ func TestScriptsAreToldWhereTheLogsAre(t *testing.T) {
 	m.put(folder+"/head/configure/10.sh",
 		`echo "[$PCACCT_SLURMCTLD_LOG|$PCACCT_SLURMDBD_LOG|$PCACCT_SCHEDULER_LOG|$PCACCT_JOB_COMPLETIONS_LOG|$PCACCT_LOG_SIZE]"; exit 1`)
 	failsWith(t, m.update(cluster()), "10.sh")
-	contains(t, m.said.String(), "[/new log|/var/log/slurmdbd.log|||5M]")
+	expect.Contains(t, m.said.String(), "[/new log|/var/log/slurmdbd.log|||5M]")
 
 	m.put("/opt/slurm/etc/more.conf", "include more.conf\n")
 	failsWith(t, m.update(cluster()), "more.conf includes itself")
@@ -72,7 +73,7 @@ func TestScriptsAreToldWhereTheLogsAre(t *testing.T) {
 
 func (m *machine) timers() string {
 	files, err := filepath.Glob(m.root + unitsDir + "/pcacct-*.timer")
-	must(m.t, err)
+	expect.NoError(m.t, err)
 	return strings.NewReplacer(m.root+unitsDir+"/pcacct-", "", ".timer", "").Replace(strings.Join(files, " "))
 }
 
@@ -83,16 +84,16 @@ func TestTimersComeAndGo(t *testing.T) {
 		m.put(unitsDir+"/pcacct-"+name+".timer", "")
 	}
 	m.mustUpdate(cluster(labs))
-	contains(t, " "+m.timers(), " accounts ", " password ", " upload-archives ", " mine ")
-	equal(t, "another release's service", m.read(unitsDir+"/pcacct-later.service"), "")
-	equal(t, "stops", m.count("systemctl stop pcacct-later.timer"), 1)
+	expect.Contains(t, " "+m.timers(), " accounts ", " password ", " upload-archives ", " mine ")
+	expect.Equal(t, "another release's service", m.read(unitsDir+"/pcacct-later.service"), "")
+	expect.Equal(t, "stops", m.count("systemctl stop pcacct-later.timer"), 1)
 
 	m.Fail("pcacct accounts apply", 1, "")
 	m.mustUpdate(cluster())
-	contains(t, m.timers(), "accounts ")
+	expect.Contains(t, m.timers(), "accounts ")
 
 	m.Answer("pcacct accounts apply", "")
-	must(t, os.Remove(m.root+headnode.SlurmdbdConf))
+	expect.NoError(t, os.Remove(m.root+headnode.SlurmdbdConf))
 	m.mustUpdate(cluster())
 	for _, gone := range []string{"accounts", "password", "upload-archives", "later"} {
 		if strings.Contains(m.timers(), gone) {
@@ -105,8 +106,8 @@ func TestATimerWaitsForBothDaemons(t *testing.T) {
 	m := newMachine(t)
 	await := func() error { return m.task().AwaitTurn(t.Context(), "close") }
 	m.AnswerInTurn("sdiag", diagnostics(3), diagnostics(0))
-	must(t, await())
-	equal(t, "questions to slurmctld", m.count("sdiag"), 2)
+	expect.NoError(t, await())
+	expect.Equal(t, "questions to slurmctld", m.count("sdiag"), 2)
 
 	m.Fail("sdiag", 1, "no controller")
 	failsWith(t, await(), "gave up waiting for slurmctld.service", "no controller")
@@ -122,8 +123,8 @@ func TestOnlyTimersThatReadSreportWaitForTheRollup(t *testing.T) {
 		m := newMachine(t)
 		m.AnswerInTurn(askStats, "All statistics are in microseconds\n", rolledUp)
 		m.Fail("systemctl is-active pcacct-*", 3, "inactive")
-		must(t, m.task().AwaitTurn(t.Context(), name))
-		equal(t, "questions before "+name, m.count(askStats), want)
+		expect.NoError(t, m.task().AwaitTurn(t.Context(), name))
+		expect.Equal(t, "questions before "+name, m.count(askStats), want)
 	}
 }
 
@@ -132,8 +133,8 @@ func TestTheDoctorWaitsForTheTimersThatItChecks(t *testing.T) {
 	m.AnswerInTurn("systemctl is-active pcacct-close.service", "activating", "inactive")
 	task := m.task()
 	task.patience = time.Minute
-	must(t, task.AwaitTurn(t.Context(), "doctor"))
-	equal(t, "questions", m.count("systemctl is-active pcacct-close.service"), 2)
+	expect.NoError(t, task.AwaitTurn(t.Context(), "doctor"))
+	expect.Equal(t, "questions", m.count("systemctl is-active pcacct-close.service"), 2)
 }
 
 func TestLoginNodesGetValidSettingsAndNoSecret(t *testing.T) {
@@ -143,7 +144,7 @@ func TestLoginNodesGetValidSettingsAndNoSecret(t *testing.T) {
 	}
 	for _, example := range examples {
 		s, err := project.LoadSettings(example)
-		must(t, err)
+		expect.NoError(t, err)
 		for _, c := range s.Clusters {
 			if err := sharedSettings(s, c).Validate(); err != nil {
 				t.Errorf("%s, cluster %s: %v", example, c.Name, err)
@@ -157,7 +158,7 @@ func TestLoginNodesGetValidSettingsAndNoSecret(t *testing.T) {
 	m.put("/opt/slurm/pcacct/nodes/dropped.json", "dropped layout")
 	m.mustUpdate("billing: {currency: EUR}\nclusters: [{name: hpc, " + labs + "}, {name: teaching}]")
 	shared := fmt.Sprint(m.files(headnode.SharedDir))
-	contains(t, shared, "EUR", "777", "644 a layout")
+	expect.Contains(t, shared, "EUR", "777", "644 a layout")
 	for _, word := range []string{"Secret123", "teaching", "archives", "dropped"} {
 		if strings.Contains(shared, word) {
 			t.Errorf("%s is among the shared files:\n%s", word, shared)
@@ -172,18 +173,18 @@ func TestPrivacyClosesEveryFileThatNamesALab(t *testing.T) {
 	}
 	m.Answer("pcacct accounts apply", "+ account physics")
 	m.mustUpdate(cluster(labs))
-	equal(t, "modes", modes(), "755 755 644")
+	expect.Equal(t, "modes", modes(), "755 755 644")
 	m.put("/opt/slurm/pcacct/accounts.json", "physics")
 
 	m.mustUpdate(cluster(labs, "private: true") + `billing: {spread: by-cause, shared_costs_account: physics,
   funds: [{account: physics, code: G1}], owners: [{account: physics, queue: gpu}]}`)
-	equal(t, "modes", modes(), "700 700 600")
+	expect.Equal(t, "modes", modes(), "700 700 600")
 	if public := fmt.Sprint(m.files(headnode.SharedDir), m.said.String()); strings.Contains(public, "physics") {
 		t.Errorf("any user can read:\n%s", public)
 	}
 
 	m.mustUpdate("clusters: [{name: hpc}, {name: other, private: true}]")
-	equal(t, "modes when another cluster is private", modes(), "700 700 600")
+	expect.Equal(t, "modes when another cluster is private", modes(), "700 700 600")
 	m.mustUpdate(cluster(labs))
-	equal(t, "modes", modes(), "755 755 644")
+	expect.Equal(t, "modes", modes(), "755 755 644")
 }

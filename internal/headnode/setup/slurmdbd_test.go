@@ -9,6 +9,7 @@ import (
 
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 )
 
 var shorterSteps = cluster("retention: {steps: 3 months}")
@@ -35,9 +36,9 @@ func TestTheLinesFollowTheSettings(t *testing.T) {
 			m := newMachine(t)
 			m.put(headnode.SlurmdbdConf, stockConf+test.own)
 			m.mustUpdate(test.settings)
-			equal(t, "lines", strings.Fields(strings.TrimPrefix(m.read(ourConf), ourHeader)), strings.Fields(test.want))
-			equal(t, "included", strings.HasSuffix(m.read(headnode.SlurmdbdConf), includeLine), test.want != "")
-			equal(t, "restarted", m.count("systemctl restart slurmdbd") == 1, test.want != "")
+			expect.Equal(t, "lines", strings.Fields(strings.TrimPrefix(m.read(ourConf), ourHeader)), strings.Fields(test.want))
+			expect.Equal(t, "included", strings.HasSuffix(m.read(headnode.SlurmdbdConf), includeLine), test.want != "")
+			expect.Equal(t, "restarted", m.count("systemctl restart slurmdbd") == 1, test.want != "")
 		})
 	}
 }
@@ -48,19 +49,19 @@ func TestOwnLinesThatNoneOfOursCanOutrank(t *testing.T) {
 	failsWith(t, m.update(cluster("retention: {events: forever}")), "keeps records forever that PurgeEventAfter=1month")
 	failsWith(t, m.update(cluster("adopted: true", "retention: {events: forever}")), "keeps records forever")
 	m.mustUpdate(cluster("adopted: true"))
-	contains(t, m.said.String(), "PurgeEventAfter=1month in /opt/slurm/etc/slurmdbd.conf goes on deleting")
+	expect.Contains(t, m.said.String(), "PurgeEventAfter=1month in /opt/slurm/etc/slurmdbd.conf goes on deleting")
 
 	m.put(headnode.SlurmdbdConf, stockConf+"ArchiveScript=/bin/true\n")
 	failsWith(t, m.update(cluster()), "sets ArchiveScript")
-	equal(t, "restarts", m.count("systemctl restart"), 0)
+	expect.Equal(t, "restarts", m.count("systemctl restart"), 0)
 }
 
 func TestOnlyAShorterPeriodAsksForASnapshot(t *testing.T) {
 	m := newMachine(t)
 	m.put(headnode.SlurmdbdConf, stockConf+"PurgeJobAfter=6")
-	must(t, m.hook(release.Configured, cluster()))
-	contains(t, m.said.String(), "PurgeJobAfter in /opt/slurm/etc/slurmdbd.conf gives way to 24months")
-	equal(t, "reminders at creation", strings.Count(m.said.String(), "snapshot"), 0)
+	expect.NoError(t, m.hook(release.Configured, cluster()))
+	expect.Contains(t, m.said.String(), "PurgeJobAfter in /opt/slurm/etc/slurmdbd.conf gives way to 24months")
+	expect.Equal(t, "reminders at creation", strings.Count(m.said.String(), "snapshot"), 0)
 
 	m.mustUpdate(cluster("retention: {steps: 90 days, events: 9000 hours, jobs: 36 months}"))
 	m.mustUpdate(cluster("retention: {steps: 2 months, events: 14 months, jobs: 36 months}"))
@@ -68,7 +69,7 @@ func TestOnlyAShorterPeriodAsksForASnapshot(t *testing.T) {
 		t.Errorf("a period that is no shorter brought a reminder:\n%s", said)
 	}
 	m.mustUpdate(cluster("retention: {steps: 30 days, events: 14 months, jobs: 36 months}"))
-	contains(t, m.said.String(), "PurgeStepAfter is shortened from 2months to 30days. Take a database snapshot first")
+	expect.Contains(t, m.said.String(), "PurgeStepAfter is shortened from 2months to 30days. Take a database snapshot first")
 }
 
 // onMessage is an output that calls a function with each message.
@@ -119,9 +120,9 @@ func TestAFailedChangeLeavesTheWorkingLines(t *testing.T) {
 			before := m.files("/opt/slurm/etc")
 			test.fault(m)
 			failsWith(t, m.update(shorterSteps), test.causes...)
-			equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
-			equal(t, "restarts", m.count("systemctl restart slurmdbd")-1, test.restarts)
-			equal(t, "state", m.files(headnode.StateDir), map[string]string{})
+			expect.Equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
+			expect.Equal(t, "restarts", m.count("systemctl restart slurmdbd")-1, test.restarts)
+			expect.Equal(t, "state", m.files(headnode.StateDir), map[string]string{})
 		})
 	}
 }
@@ -138,10 +139,10 @@ func TestASignalUndoesTheChange(t *testing.T) {
 		}
 	})
 	conf, err := m.task().readDatabaseConf()
-	must(t, err)
+	expect.NoError(t, err)
 	failsWith(t, conf.changeTo(ctx, "PurgeStepAfter=1days\n"), "does not answer")
-	equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
-	equal(t, "restarts", m.count("systemctl restart slurmdbd"), 2)
+	expect.Equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
+	expect.Equal(t, "restarts", m.count("systemctl restart slurmdbd"), 2)
 }
 
 // killedAt runs an update that ends abruptly at its nth message, and reports whether it had that many.
@@ -179,7 +180,7 @@ func TestAHookKilledAfterAnyChangeIsMadeGoodByTheNext(t *testing.T) {
 			m.mustUpdate(settings)
 			got := m.files("/")
 			got["/etc/pcacct/node.env"] = want["/etc/pcacct/node.env"] // its PATH names this test's fake commands
-			equal(t, "files", got, want)
+			expect.Equal(t, "files", got, want)
 			if m.count("systemctl restart slurmdbd") == 0 {
 				t.Error("slurmdbd never read the new lines")
 			}
@@ -198,5 +199,5 @@ func TestAfterAKillTheLinesThatLastWorkedComeBack(t *testing.T) {
 	}
 	m.Fail("systemctl restart *", 1, "")
 	failsWith(t, m.update(shorterSteps), "does not answer")
-	equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
+	expect.Equal(t, "the configuration", m.files("/opt/slurm/etc"), before)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/headnode"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const (
@@ -35,18 +36,18 @@ func TestAnArchiveStaysUntilTheBucketHasItAndItsTables(t *testing.T) {
 	m.bucketLies.Store(false)
 	m.Fail(askForTable, 1, "refused")
 	failsWith(t, upload(), "cannot store the association, QOS and TRES tables")
-	equal(t, "the archive", m.read(archive), "records")
+	expect.Equal(t, "the archive", m.read(archive), "records")
 
 	m.Answer(askForTable, "a table")
 	m.put(archive+"_empty", "")
-	must(t, upload())
-	equal(t, "files left", m.files(headnode.ArchiveDir), map[string]string{})
-	equal(t, "tables", len(m.stored("tables/")), 3)
+	expect.NoError(t, upload())
+	expect.Equal(t, "files left", m.files(headnode.ArchiveDir), map[string]string{})
+	expect.Equal(t, "tables", len(m.stored("tables/")), 3)
 
 	m.put(archive, "other records")
-	must(t, upload())
-	equal(t, "archives under one name", len(m.stored("archives/hpc_job_table_archive_1_2.")), 2)
-	equal(t, "archives", len(m.stored("archives/")), 2)
+	expect.NoError(t, upload())
+	expect.Equal(t, "archives under one name", len(m.stored("archives/hpc_job_table_archive_1_2.")), 2)
+	expect.Equal(t, "archives", len(m.stored("archives/")), 2)
 }
 
 func TestAnOpenArchiveWaits(t *testing.T) {
@@ -55,11 +56,11 @@ func TestAnOpenArchiveWaits(t *testing.T) {
 	}
 	m := machineWithAnArchive(t)
 	file, err := os.Open(m.root + archive)
-	must(t, err)
-	must(t, m.task().UploadArchives(t.Context()))
-	must(t, file.Close())
-	equal(t, "archives in the bucket", len(m.stored("archives/")), 0)
-	equal(t, "the archive", m.read(archive), "records")
+	expect.NoError(t, err)
+	expect.NoError(t, m.task().UploadArchives(t.Context()))
+	expect.NoError(t, file.Close())
+	expect.Equal(t, "archives in the bucket", len(m.stored("archives/")), 0)
+	expect.Equal(t, "the archive", m.read(archive), "records")
 }
 
 func TestMissingWeeks(t *testing.T) {
@@ -77,14 +78,14 @@ func TestMissingWeeks(t *testing.T) {
 			stored = append(stored, "week-2026-"+day+".html")
 		}
 		setUp, err := time.Parse(time.RFC3339, test.setUp)
-		must(t, err)
+		expect.NoError(t, err)
 		now, err := time.Parse(time.RFC3339, test.now)
-		must(t, err)
+		expect.NoError(t, err)
 		var got []string
 		for _, monday := range missingWeeks(stored, setUp, now) {
 			got = append(got, monday.Format("01-02"))
 		}
-		equal(t, name, strings.Join(got, " "), test.want)
+		expect.Equal(t, name, strings.Join(got, " "), test.want)
 	}
 }
 
@@ -92,20 +93,20 @@ func TestOneWeekThatFailsKeepsNoOtherFromBeingStored(t *testing.T) {
 	m := newMachine(t)
 	m.mustUpdate(cluster())
 	now := time.Date(2020, 1, 28, 0, 0, 0, 0, time.UTC)
-	must(t, m.bucket.Write(t.Context(), "reports/week-2020-01-06.html", []byte("first")))
+	expect.NoError(t, m.bucket.Write(t.Context(), "reports/week-2020-01-06.html", []byte("first")))
 	m.Answer("pcacct report --format=html --start=2020-01-20 --end=2020-01-27", "third")
 	m.Fail("pcacct report * --start=2020-01-13 *", 2, "no database")
 	failsWith(t, m.task().WriteWeeklyReports(t.Context(), now), "week-2020-01-13.html")
 
 	m.Answer("pcacct report * --start=2020-01-13 *", "second")
-	must(t, m.task().WriteWeeklyReports(t.Context(), now))
+	expect.NoError(t, m.task().WriteWeeklyReports(t.Context(), now))
 	var pages []string
 	for _, name := range m.stored("reports/") {
 		page, err := m.bucket.Read(t.Context(), name)
-		must(t, err)
+		expect.NoError(t, err)
 		pages = append(pages, string(page))
 	}
-	equal(t, "pages", pages, []string{"first", "second", "third"})
+	expect.Equal(t, "pages", pages, []string{"first", "second", "third"})
 }
 
 func TestRetirementIsNotedOnlyOnceEverythingIsStored(t *testing.T) {
@@ -117,7 +118,7 @@ func TestRetirementIsNotedOnlyOnceEverythingIsStored(t *testing.T) {
 
 	m.Answer("squeue *", "7\n8\n")
 	failsWith(t, retire(), "2 jobs still wait or run")
-	equal(t, "partitions closed", m.count("scontrol update"), 0)
+	expect.Equal(t, "partitions closed", m.count("scontrol update"), 0)
 	m.AnswerInTurn("squeue *", "", "9\n")
 	failsWith(t, retire(), "1 jobs still wait or run")
 	m.Answer("squeue *", "")
@@ -130,15 +131,15 @@ func TestRetirementIsNotedOnlyOnceEverythingIsStored(t *testing.T) {
 	m.bucketLies.Store(true)
 	failsWith(t, retire(), "stays here")
 	m.bucketLies.Store(false)
-	equal(t, "units stopped", m.count("systemctl stop"), 0)
-	equal(t, "noted", isNoted(), false)
+	expect.Equal(t, "units stopped", m.count("systemctl stop"), 0)
+	expect.Equal(t, "noted", isNoted(), false)
 
-	must(t, retire())
-	equal(t, "noted", isNoted(), true)
-	equal(t, "archives", len(m.stored("archives/")), 1)
-	equal(t, "slurmdbd.conf", m.read(headnode.SlurmdbdConf), "")
+	expect.NoError(t, retire())
+	expect.Equal(t, "noted", isNoted(), true)
+	expect.Equal(t, "archives", len(m.stored("archives/")), 1)
+	expect.Equal(t, "slurmdbd.conf", m.read(headnode.SlurmdbdConf), "")
 	for _, unit := range []string{"slurmctld.service", "slurmdbd.service", "pcacct-close.timer"} {
-		equal(t, "disabled "+unit, m.count("systemctl disable --quiet "+unit), 1)
+		expect.Equal(t, "disabled "+unit, m.count("systemctl disable --quiet "+unit), 1)
 	}
 
 	m.Fail("systemctl is-active *", 3, "inactive")
@@ -146,7 +147,7 @@ func TestRetirementIsNotedOnlyOnceEverythingIsStored(t *testing.T) {
 	m.bucketIsDown.Store(true)
 	failsWith(t, retire(), "no note of it")
 	m.bucketIsDown.Store(false)
-	must(t, retire())
+	expect.NoError(t, retire())
 }
 
 func TestASuccessorContinuesTheJobIDsOnce(t *testing.T) {
@@ -160,7 +161,7 @@ func TestASuccessorContinuesTheJobIDsOnce(t *testing.T) {
 	m.Answer("slurmctld -V", "slurm 25.11.4\n")
 	m.AnswerInTurn("sacct *", "41\n", "")
 	m.put(headnode.SlurmConf, "ClusterName=HPC\nFirstJobId=7")
-	must(t, takeOver("hpc"))
-	must(t, takeOver("hpc"))
-	equal(t, "slurm.conf", m.read(headnode.SlurmConf), "ClusterName=HPC\nFirstJobId=7\n"+takenOverMark+"\nFirstJobId=42\n")
+	expect.NoError(t, takeOver("hpc"))
+	expect.NoError(t, takeOver("hpc"))
+	expect.Equal(t, "slurm.conf", m.read(headnode.SlurmConf), "ClusterName=HPC\nFirstJobId=7\n"+takenOverMark+"\nFirstJobId=42\n")
 }

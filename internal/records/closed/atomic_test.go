@@ -11,6 +11,7 @@ import (
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/records/closed/format"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // watched is a store that calls a function before each write, and does not write if that fails.
@@ -76,29 +77,22 @@ func expectJanuary(t *testing.T, in store.Store, days ...int) {
 			gaps = []string{fmt.Sprintf("no closed month of hpc covers %d Jan 2026 to 31 Jan 2026", until)}
 		}
 		if len(r.runs) == until-1 {
-			equal(t, "the gaps", r.verdict.Caveats, gaps)
+			expect.Equal(t, "the gaps", r.verdict.Caveats, gaps)
 			return
 		}
 	}
 	t.Errorf("%d runs, which is not January up to any of the days %v", len(r.runs), days)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAFailureAtAnyStepLeavesAMonthWhole(t *testing.T) {
 	for step := 1; step <= writesOfAMonth; step++ {
 		files := store.Folder(t.TempDir())
-		must(t, closeJanuary(t, files, 10))
+		expect.NoError(t, closeJanuary(t, files, 10))
 		if closeJanuary(t, atWrite(files, step, func() error { return errors.New("the power went") }), 32) == nil {
 			t.Fatalf("there is no step %d", step)
 		}
 		expectJanuary(t, files, 10, 32)
-		must(t, closeJanuary(t, files, 32))
+		expect.NoError(t, closeJanuary(t, files, 32))
 		expectJanuary(t, files, 32)
 	}
 }
@@ -113,7 +107,7 @@ func TestTwoClosingsAtOnceLeaveTheFullerMonth(t *testing.T) {
 					files = store.Folder(t.TempDir())
 				}
 				if closedBefore {
-					must(t, closeJanuary(t, files, 10))
+					expect.NoError(t, closeJanuary(t, files, 10))
 				}
 				paused, resume, done := make(chan bool), make(chan bool), make(chan error, 1)
 				other := atWrite(files, 1+step/writesOfAMonth, func() error {
@@ -132,10 +126,10 @@ func TestTwoClosingsAtOnceLeaveTheFullerMonth(t *testing.T) {
 					}
 					return nil
 				})
-				must(t, closeJanuary(t, first, days[0]))
+				expect.NoError(t, closeJanuary(t, first, days[0]))
 				expectJanuary(t, files, days[0], days[1])
 				close(resume)
-				must(t, <-done)
+				expect.NoError(t, <-done)
 				expectJanuary(t, files, max(days[0], days[1]))
 			}
 		}
@@ -144,22 +138,22 @@ func TestTwoClosingsAtOnceLeaveTheFullerMonth(t *testing.T) {
 
 func TestAMonthMayBeReplacedWhileItIsRead(t *testing.T) {
 	files := newMemory()
-	must(t, closeJanuary(t, files, 32))
+	expect.NoError(t, closeJanuary(t, files, 32))
 	archive, err := Open(t.Context(), files)
-	must(t, err)
+	expect.NoError(t, err)
 	delete(files.files, "months/2026-01/"+format.ManifestFile)
 	mustClose(t, closer(files, job(99, day(1, 5), day(1, 6))), usage.Month(day(1, 1), time.UTC))
 	r, err := readSource(t, archive, usage.Month(day(1, 1), time.UTC))
-	must(t, err)
-	equal(t, "the jobs", r.total.Jobs, int64(32))
+	expect.NoError(t, err)
+	expect.Equal(t, "the jobs", r.total.Jobs, int64(32))
 }
 
 // A server that only resembles S3 may ignore a write's condition.
 func TestAManifestThatArrivesLateHidesNoRun(t *testing.T) {
 	files := newMemory()
-	must(t, closeJanuary(t, files, 10))
+	expect.NoError(t, closeJanuary(t, files, 10))
 	earlier := maps.Clone(files.files)
-	must(t, closeJanuary(t, files, 20))
+	expect.NoError(t, closeJanuary(t, files, 20))
 	files.files["months/2026-01/"+format.ManifestFile] = earlier["months/2026-01/"+format.ManifestFile]
 	expectJanuary(t, files, 20)
 }

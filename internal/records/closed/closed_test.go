@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	gocmp "github.com/google/go-cmp/cmp"
-
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/closed/format"
@@ -23,6 +21,7 @@ import (
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/slurm/jobid"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func day(month time.Month, d int) time.Time { return time.Date(2026, month, d, 0, 0, 0, 0, time.UTC) }
@@ -149,13 +148,6 @@ func mustRead(t *testing.T, p usage.Period, stores ...store.Store) result {
 	return r
 }
 
-func equal(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
-		t.Errorf("%s: %s", what, diff)
-	}
-}
-
 // awkward has a run of every shape. The version 1 files in testdata were written from it.
 func awkward() []usage.Run {
 	runs := []usage.Run{
@@ -195,19 +187,19 @@ var awkwardNodes = nodemap.History{{Since: day(1, 1), Groups: []nodemap.Group{{
 func TestEveryFieldSurvives(t *testing.T) {
 	files := store.Folder(t.TempDir())
 	mustClose(t, closer(files, awkward()...), quarter)
-	equal(t, "runs", mustRead(t, usage.Period{}, files).runs, awkward())
+	expect.Equal(t, "runs", mustRead(t, usage.Period{}, files).runs, awkward())
 }
 
 // Users have files like these. Never write them anew: a later format gets a folder beside them.
 func TestVersion1IsStillRead(t *testing.T) {
 	files := store.Folder("testdata/version1")
 	r := mustRead(t, usage.Period{}, files)
-	equal(t, "runs", r.runs, awkward())
-	equal(t, "totals", r.total, usage.Amount{Jobs: 5, CPUSeconds: 28*86400 + 1000, GPUSeconds: 9 * 86400})
-	equal(t, "runaways", r.verdict.Runaways, &usage.Amount{Jobs: 2, CPUSeconds: 20})
-	equal(t, "GPU tracking", r.verdict.GPUTracking, &trust.GPUTracking{Tracked: true, Since: day(1, 1)})
-	equal(t, "purging", r.verdict.Purge, &trust.Purge{Horizon: day(1, 1).AddDate(-2, 0, 0)})
-	equal(t, "nodes", layouts(t, files), awkwardNodes)
+	expect.Equal(t, "runs", r.runs, awkward())
+	expect.Equal(t, "totals", r.total, usage.Amount{Jobs: 5, CPUSeconds: 28*86400 + 1000, GPUSeconds: 9 * 86400})
+	expect.Equal(t, "runaways", r.verdict.Runaways, &usage.Amount{Jobs: 2, CPUSeconds: 20})
+	expect.Equal(t, "GPU tracking", r.verdict.GPUTracking, &trust.GPUTracking{Tracked: true, Since: day(1, 1)})
+	expect.Equal(t, "purging", r.verdict.Purge, &trust.Purge{Horizon: day(1, 1).AddDate(-2, 0, 0)})
+	expect.Equal(t, "nodes", layouts(t, files), awkwardNodes)
 }
 
 func TestClosingAgainGivesTheSameFiles(t *testing.T) {
@@ -220,10 +212,10 @@ func TestClosingAgainGivesTheSameFiles(t *testing.T) {
 	later[len(later)-1].Elapsed += 500
 	slices.Reverse(later)
 	mustClose(t, closer(second, later...), quarter)
-	equal(t, "files", second.files, first.files)
+	expect.Equal(t, "files", second.files, first.files)
 
 	mustClose(t, closer(second), quarter) // everything has been purged
-	equal(t, "files after a purge", second.files, first.files)
+	expect.Equal(t, "files after a purge", second.files, first.files)
 }
 
 func TestAnInterruptedCloseIsNotComplete(t *testing.T) {
@@ -238,14 +230,15 @@ func TestAnInterruptedCloseIsNotComplete(t *testing.T) {
 			t.Error("February reads as closed")
 		}
 		v := mustRead(t, quarter, files).verdict
-		equal(t, "the last caveat", v.Caveats[len(v.Caveats)-1], "no closed month of hpc covers February 2026")
-		equal(t, "the level", v.Level, trust.Floor)
-		equal(t, "the folder is named", strings.HasPrefix(v.Caveats[0], "memory/months/2026-02/ has no manifest"), file == format.ManifestFile)
+		expect.Equal(t, "the last caveat", v.Caveats[len(v.Caveats)-1], "no closed month of hpc covers February 2026")
+		expect.Equal(t, "the level", v.Level, trust.Floor)
+		expect.Equal(t, "the folder is named",
+			strings.HasPrefix(v.Caveats[0], "memory/months/2026-02/ has no manifest"), file == format.ManifestFile)
 
 		files.refuse = ""
 		mustClose(t, closer(files, awkward()...), quarter)
 		mustClose(t, closer(whole, awkward()...), quarter)
-		equal(t, "the files once caught up", files.files, whole.files)
+		expect.Equal(t, "the files once caught up", files.files, whole.files)
 	}
 }
 
@@ -278,7 +271,7 @@ func TestADamagedFileIsNamed(t *testing.T) {
 				t.Errorf("got %v, want %s named with %q", err, c.file, c.want)
 			}
 		}
-		equal(t, "January's jobs", mustRead(t, usage.Month(day(1, 1), time.UTC), files).total.Jobs, int64(3))
+		expect.Equal(t, "January's jobs", mustRead(t, usage.Month(day(1, 1), time.UTC), files).total.Jobs, int64(3))
 	}
 }
 
@@ -288,7 +281,7 @@ func TestAManifestSurvivesAnEditorThatChangesNothing(t *testing.T) {
 	name := "months/2026-01/" + format.ManifestFile
 	files.files[name] = []byte("\uFEFF" + strings.ReplaceAll(string(files.files[name]), "\n", "\r\n\t"))
 	files.files["elsewhere/"+format.ManifestFile] = []byte(`{"of": "something else"}`)
-	equal(t, "runs", mustRead(t, quarter, files).runs, awkward())
+	expect.Equal(t, "runs", mustRead(t, quarter, files).runs, awkward())
 }
 
 func TestASuccessorWithANewDatabaseKeepsTheOldRuns(t *testing.T) {
@@ -299,9 +292,9 @@ func TestASuccessorWithANewDatabaseKeepsTheOldRuns(t *testing.T) {
 	mustClose(t, last, between(day(1, 1), day(1, 10)))
 	mustClose(t, closer(files, fresh), quarter)
 	r := mustRead(t, quarter, files)
-	equal(t, "runs", r.runs, []usage.Run{old, fresh})
-	equal(t, "caveats", len(r.verdict.Caveats), 0)
-	equal(t, "nodes", layouts(t, files), awkwardNodes)
+	expect.Equal(t, "runs", r.runs, []usage.Run{old, fresh})
+	expect.Equal(t, "caveats", len(r.verdict.Caveats), 0)
+	expect.Equal(t, "nodes", layouts(t, files), awkwardNodes)
 }
 
 // A snapshot's open jobs never end in the restored database, until sacctmgr gives them no length.
@@ -311,7 +304,7 @@ func TestARestoredDatabaseTakesNoUsageFromAStoredRun(t *testing.T) {
 	fixedRunaway, waiting := job(1, day(1, 5), day(1, 5)), runs[1]
 	waiting.State, waiting.Start, waiting.End, waiting.Elapsed = "PENDING", 0, 0, 0
 	mustClose(t, closer(files, fixedRunaway, waiting), quarter)
-	equal(t, "runs", mustRead(t, quarter, files).runs, runs)
+	expect.Equal(t, "runs", mustRead(t, quarter, files).runs, runs)
 }
 
 // Slurm moves a job's start to when its nodes have booted.
@@ -322,7 +315,7 @@ func TestARunThatWasClosedWhileItsNodeBootedCountsOnce(t *testing.T) {
 	booting.Submit, done.Submit = booting.Start, booting.Start
 	mustClose(t, closer(files, booting), between(day(1, 1), day(1, 5)))
 	mustClose(t, closer(files, done), quarter)
-	equal(t, "runs", mustRead(t, quarter, files).runs, []usage.Run{done})
+	expect.Equal(t, "runs", mustRead(t, quarter, files).runs, []usage.Run{done})
 }
 
 func TestAClusterThatStoppedClosingIsMissed(t *testing.T) {
@@ -335,8 +328,8 @@ func TestAClusterThatStoppedClosingIsMissed(t *testing.T) {
 		other.Cluster, other.Final = "lab", final
 		mustClose(t, other, between(day(1, 1), day(2, 1)))
 		r := mustRead(t, quarter, files, otherFiles)
-		equal(t, "jobs", r.total.Jobs, int64(2))
-		equal(t, "caveats", r.verdict.Caveats, want)
+		expect.Equal(t, "jobs", r.total.Jobs, int64(2))
+		expect.Equal(t, "caveats", r.verdict.Caveats, want)
 		other.Store = files
 		if err := other.Close(t.Context(), quarter); err == nil {
 			t.Error("two clusters were closed into one folder")
@@ -348,7 +341,7 @@ func TestAPeriodBeyondTheClosedMonthsIsAFloor(t *testing.T) {
 	files := newMemory()
 	mustClose(t, closer(files, awkward()...), between(day(2, 1), day(3, 1)))
 	want := []string{"no closed month covers January 2026", "no closed month of hpc covers March 2026"}
-	equal(t, "caveats", mustRead(t, quarter, files).verdict.Caveats, want)
+	expect.Equal(t, "caveats", mustRead(t, quarter, files).verdict.Caveats, want)
 }
 
 // untracked is the database of a cluster that does not track GPUs.
@@ -365,7 +358,7 @@ func TestOneClustersGPUsDoNotVouchForAnothers(t *testing.T) {
 	mustClose(t, closer(files, job(1, day(1, 5), day(1, 6))), period)
 	mustClose(t, Closer{Cluster: "lab", Source: untracked{}, Store: otherFiles}, period)
 	want := []string{"lab did not track GPUs in 2026-01, 2026-02, so any that it used are left out"}
-	equal(t, "caveats", mustRead(t, period, files, otherFiles).verdict.Caveats, want)
+	expect.Equal(t, "caveats", mustRead(t, period, files, otherFiles).verdict.Caveats, want)
 }
 
 // withoutController is a database that cannot tell runaways.
@@ -424,7 +417,7 @@ func TestNothingIsCountedTwice(t *testing.T) {
 			start := moment(100 * days)
 			for _, p := range []usage.Period{between(day(1, 1), day(6, 20)), between(start, start.Add(20*days))} {
 				want, _ := readSource(t, database(runs), p)
-				equal(t, fmt.Sprint("seed ", seed), mustRead(t, p, stores...).total, want.total)
+				expect.Equal(t, fmt.Sprint("seed ", seed), mustRead(t, p, stores...).total, want.total)
 			}
 		}
 		check(old, successor, old)
@@ -435,11 +428,11 @@ func TestNothingIsCountedTwice(t *testing.T) {
 		for _, m := range months {
 			stored.Add(usage.Amount(m.Totals))
 		}
-		equal(t, "the manifests' totals", stored, mustRead(t, usage.Period{}, successor).total)
+		expect.Equal(t, "the manifests' totals", stored, mustRead(t, usage.Period{}, successor).total)
 	}
 }
 
 func TestAMonthIsDueAFewHoursAfterItsEnd(t *testing.T) {
-	equal(t, "just after its end", Due(day(3, 1).Add(time.Hour), time.UTC), day(2, 1))
-	equal(t, "later", Due(day(3, 1).Add(closingDelay), time.UTC), day(3, 1))
+	expect.Equal(t, "just after its end", Due(day(3, 1).Add(time.Hour), time.UTC), day(2, 1))
+	expect.Equal(t, "later", Due(day(3, 1).Add(closingDelay), time.UTC), day(3, 1))
 }

@@ -15,6 +15,7 @@ import (
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const januaryFolder = "months/2026-01/"
@@ -64,12 +65,12 @@ func TestDamageIsNoticedAndMended(t *testing.T) {
 			files.files[name] = whole[name][:c.keep]
 		}
 		faults, err = Check(t.Context(), files, []string{"2026-01"})
-		must(t, err)
+		expect.NoError(t, err)
 		contains(t, faults, "memory/"+name+": ")
 		notes, err := closeTelling(t, sound, january)
-		must(t, err)
+		expect.NoError(t, err)
 		contains(t, notes, faults[0]+". That has been mended")
-		equal(t, "the files", files.files, whole)
+		expect.Equal(t, "the files", files.files, whole)
 	}
 }
 
@@ -86,23 +87,23 @@ func TestAMonthIsReplacedByLessOnlyWhenToldAndThenSaysSo(t *testing.T) {
 	}
 	contains(t, err, loss)
 	for name, file := range damaged {
-		equal(t, name, files.files[name], file)
+		expect.Equal(t, name, files.files[name], file)
 	}
-	equal(t, "February is closed", files.files["months/2026-02/"+format.ManifestFile] != nil, true)
+	expect.Equal(t, "February is closed", files.files["months/2026-02/"+format.ManifestFile] != nil, true)
 
 	for range 2 { // closing it once more does not forget the loss
 		delete(files.files, januaryFolder+format.ManifestFile)
 		notes, err := closeTelling(t, purged, january)
-		must(t, err)
+		expect.NoError(t, err)
 		contains(t, notes, loss)
 		v := mustRead(t, january, files).verdict
-		equal(t, "the level", v.Level, trust.Floor)
+		expect.Equal(t, "the level", v.Level, trust.Floor)
 		contains(t, v.Caveats, loss)
 	}
 
 	delete(files.files, januaryFolder+format.ManifestFile)
 	mustClose(t, closer(files, twoJobs()...), january) // the database has been restored
-	equal(t, "the precision", mustRead(t, january, files).verdict.Precision, usage.Exact)
+	expect.Equal(t, "the precision", mustRead(t, january, files).verdict.Precision, usage.Exact)
 }
 
 func TestDamageIsNoticedInAMonthOlderThanTheDatabase(t *testing.T) {
@@ -118,23 +119,23 @@ func TestDamageIsNoticedInAMonthOlderThanTheDatabase(t *testing.T) {
 
 	delete(files.files, januaryFolder+format.ManifestFile)
 	mustClose(t, closer(files), february)
-	equal(t, "the level", mustRead(t, between(day(1, 1), day(3, 1)), files).verdict.Level, trust.Floor)
+	expect.Equal(t, "the level", mustRead(t, between(day(1, 1), day(3, 1)), files).verdict.Level, trust.Floor)
 }
 
 func TestDamagedRunsOfUnknownNumberMakeAFloor(t *testing.T) {
 	files := newMemory()
 	files.files[januaryFolder+format.RunsFile] = []byte("cut")
 	notes, err := closeTelling(t, closer(files, twoJobs()...), january)
-	must(t, err)
+	expect.NoError(t, err)
 	contains(t, notes, "no manifest says how many")
-	equal(t, "the level", mustRead(t, january, files).verdict.Level, trust.Floor)
+	expect.Equal(t, "the level", mustRead(t, january, files).verdict.Level, trust.Floor)
 }
 
 func TestAnEarlierVersionOfTheRunsIsDamage(t *testing.T) {
 	files := newMemory()
-	must(t, closeJanuary(t, files, 10))
+	expect.NoError(t, closeJanuary(t, files, 10))
 	earlier := files.files[januaryFolder+format.RunsFile]
-	must(t, closeJanuary(t, files, 32))
+	expect.NoError(t, closeJanuary(t, files, 32))
 	files.files[januaryFolder+format.RunsFile] = earlier
 	_, err := read(t, january, files)
 	contains(t, err, "does not match the checksum")
@@ -146,7 +147,7 @@ func TestANewerFormatIsNeverOverwritten(t *testing.T) {
 	files.files[name] = []byte(strings.Replace(string(files.files[name]), `"version": 2`, `"version": 3`, 1))
 	before := maps.Clone(files.files)
 	contains(t, closer(files, twoJobs()...).Close(t.Context(), january), "a newer pcacct")
-	equal(t, "the files", files.files, before)
+	expect.Equal(t, "the files", files.files, before)
 }
 
 func TestACorrectionByTheDatabaseIsTold(t *testing.T) {
@@ -154,7 +155,7 @@ func TestACorrectionByTheDatabaseIsTold(t *testing.T) {
 	mustClose(t, closer(files, runs...), between(day(1, 1), day(1, 10)))
 	runs[0].MarkNeverCameUp()
 	notes, err := closeTelling(t, closer(files, runs...), january)
-	must(t, err)
+	expect.NoError(t, err)
 	contains(t, notes, "the database has corrected that to 1 job with 24.0 CPU hours")
 }
 
@@ -168,7 +169,7 @@ func TestClosingAgainKeepsWhatPurgedStepsAndEventsTold(t *testing.T) {
 	purged := twoJobs()
 	purged[0].Details = &usage.Details{Name: "a"}
 	mustClose(t, closer(files, purged...), january)
-	equal(t, "the runs", readDetails(t, files, source.Request{Details: true}), runs)
+	expect.Equal(t, "the runs", readDetails(t, files, source.Request{Details: true}), runs)
 }
 
 // twoClusters closes the quarter of hpc and of gpu into a folder. Each has a job in every month.
@@ -189,11 +190,11 @@ func TestAMissingMonthMakesAFloor(t *testing.T) {
 	for _, byHand := range []bool{false, true} {
 		for month, gap := range map[string]string{"2026-01": "January 2026", "2026-02": "February 2026", "2026-03": "March 2026"} {
 			folder := twoClusters(t, byHand)
-			equal(t, "with every month", mustRead(t, usage.Period{}, store.Folder(folder)).verdict.Precision, usage.Exact)
-			must(t, os.RemoveAll(filepath.Join(folder, "gpu/months", month)))
+			expect.Equal(t, "with every month", mustRead(t, usage.Period{}, store.Folder(folder)).verdict.Precision, usage.Exact)
+			expect.NoError(t, os.RemoveAll(filepath.Join(folder, "gpu/months", month)))
 			for _, p := range []usage.Period{{}, quarter} {
 				v := mustRead(t, p, store.Folder(folder)).verdict
-				equal(t, "the level", v.Level, trust.Floor)
+				expect.Equal(t, "the level", v.Level, trust.Floor)
 				contains(t, v.Caveats, "of gpu covers "+gap)
 			}
 		}
@@ -202,9 +203,10 @@ func TestAMissingMonthMakesAFloor(t *testing.T) {
 
 func TestTheOnlyClustersMissingFirstMonthMakesAFloor(t *testing.T) {
 	folder := filepath.Join(twoClusters(t, false), "hpc")
-	must(t, os.RemoveAll(filepath.Join(folder, januaryFolder)))
-	equal(t, "all time", mustRead(t, usage.Period{}, store.Folder(folder)).verdict.Caveats, []string{"no closed month covers January 2026"})
-	equal(t, "February", mustRead(t, usage.Month(day(2, 1), time.UTC), store.Folder(folder)).verdict.Precision, usage.Exact)
+	expect.NoError(t, os.RemoveAll(filepath.Join(folder, januaryFolder)))
+	expect.Equal(t, "all time", mustRead(t, usage.Period{}, store.Folder(folder)).verdict.Caveats,
+		[]string{"no closed month covers January 2026"})
+	expect.Equal(t, "February", mustRead(t, usage.Month(day(2, 1), time.UTC), store.Folder(folder)).verdict.Precision, usage.Exact)
 }
 
 func TestAYoungerClusterIsNoGapUnlessItMayBeOlder(t *testing.T) {
@@ -212,7 +214,7 @@ func TestAYoungerClusterIsNoGapUnlessItMayBeOlder(t *testing.T) {
 		older, younger := newMemory(), newMemory()
 		mustClose(t, closer(older, twoJobs()...), quarter)
 		mustClose(t, Closer{Cluster: "gpu", Source: database{}, Store: younger, FromFirstJob: fromFirstJob}, between(day(2, 1), day(4, 1)))
-		equal(t, "the precision", mustRead(t, quarter, older, younger).verdict.Precision, want)
+		expect.Equal(t, "the precision", mustRead(t, quarter, older, younger).verdict.Precision, want)
 	}
 }
 
@@ -222,19 +224,19 @@ func TestAMonthMissingAfterAFinalOneIsAGap(t *testing.T) {
 	deleted.Final = true
 	mustClose(t, deleted, between(day(1, 1), day(1, 10)))
 	mustClose(t, closer(files), between(day(3, 1), day(5, 1)))
-	equal(t, "with every month", mustRead(t, usage.Period{}, files).verdict.Precision, usage.Exact)
+	expect.Equal(t, "with every month", mustRead(t, usage.Period{}, files).verdict.Precision, usage.Exact)
 	maps.DeleteFunc(files.files, func(name string, _ []byte) bool { return strings.Contains(name, "2026-03") })
-	equal(t, "the gaps", mustRead(t, usage.Period{}, files).verdict.Caveats, []string{"no closed month of hpc covers March 2026"})
+	expect.Equal(t, "the gaps", mustRead(t, usage.Period{}, files).verdict.Caveats, []string{"no closed month of hpc covers March 2026"})
 }
 
 func TestSymbolicLinksAreFollowed(t *testing.T) {
 	folder, elsewhere := twoClusters(t, false), filepath.Join(t.TempDir(), "gpu")
-	must(t, os.Rename(filepath.Join(folder, "gpu"), elsewhere))
+	expect.NoError(t, os.Rename(filepath.Join(folder, "gpu"), elsewhere))
 	for link, target := range map[string]string{"gpu": elsewhere, "again": "hpc", "hpc/months/loop": ".."} {
-		must(t, os.Symlink(target, filepath.Join(folder, link)))
+		expect.NoError(t, os.Symlink(target, filepath.Join(folder, link)))
 	}
-	equal(t, "the jobs", mustRead(t, quarter, store.Folder(folder)).total.Jobs, int64(6))
-	must(t, os.RemoveAll(elsewhere))
+	expect.Equal(t, "the jobs", mustRead(t, quarter, store.Folder(folder)).total.Jobs, int64(6))
+	expect.NoError(t, os.RemoveAll(elsewhere))
 	_, err := read(t, quarter, store.Folder(folder))
 	contains(t, err, filepath.Join(folder, "gpu"))
 }

@@ -7,6 +7,7 @@ import (
 
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func TestAReleasedManifestIsWrittenBackByteForByte(t *testing.T) {
@@ -23,7 +24,7 @@ func TestAReleasedManifestIsWrittenBackByteForByte(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the manifest", string(again), string(file))
+	expect.Equal(t, "the manifest", string(again), string(file))
 }
 
 // version1Evidence has every field of the evidence that format version 1 can hold.
@@ -59,6 +60,6 @@ func TestAllOfTheEvidenceIsStored(t *testing.T) {
 	if err := json.Unmarshal([]byte(version1Evidence), &stored); err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "what is read", stored.evidence(), want)
-	equal(t, "what is written", newStoredVerdict(trust.Verdict{Evidence: want}), stored)
+	expect.Equal(t, "what is read", stored.evidence(), want)
+	expect.Equal(t, "what is written", newStoredVerdict(trust.Verdict{Evidence: want}), stored)
 }

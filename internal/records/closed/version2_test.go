@@ -19,6 +19,7 @@ import (
 	"pcluster-accounting/internal/records/closed/format"
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // withInstances is a database whose head node recorded an instance for each run.
@@ -38,19 +39,19 @@ func (w withInstances) Instances(_ context.Context, p usage.Period) (nodemap.Ins
 func instancesIn(t *testing.T, p usage.Period, in store.Store) []nodemap.Instance {
 	t.Helper()
 	archive, err := Open(t.Context(), in)
-	must(t, err)
+	expect.NoError(t, err)
 	instances, err := source.Instances(t.Context(), archive, p)
-	must(t, err)
+	expect.NoError(t, err)
 	return instances.All()
 }
 
 func readDetails(t *testing.T, in store.Store, request source.Request) (runs []usage.Run) {
 	t.Helper()
 	archive, err := Open(t.Context(), in)
-	must(t, err)
+	expect.NoError(t, err)
 	request.Period = quarter
 	_, err = source.Read(t.Context(), archive, request, func(run *usage.Run) { runs = append(runs, *run) })
-	must(t, err)
+	expect.NoError(t, err)
 	slices.SortFunc(runs, func(a, b usage.Run) int { return cmp.Compare(a.RawID, b.RawID) })
 	return runs
 }
@@ -76,33 +77,33 @@ func TestEveryDetailSurvives(t *testing.T) {
 	c.Source = withInstances{detailed()}
 	mustClose(t, c, january)
 	recorded, err := withInstances{detailed()}.Instances(t.Context(), january)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, in := range []store.Folder{files, "testdata/version2"} {
-		equal(t, "the runs", readDetails(t, in, source.Request{Details: true}), detailed())
-		equal(t, "the instances", instancesIn(t, january, in), recorded.All())
-		equal(t, "never came up", mustRead(t, january, in).verdict.NeverCameUp, usage.Amount{Jobs: 1, CPUSeconds: 86400})
+		expect.Equal(t, "the runs", readDetails(t, in, source.Request{Details: true}), detailed())
+		expect.Equal(t, "the instances", instancesIn(t, january, in), recorded.All())
+		expect.Equal(t, "never came up", mustRead(t, january, in).verdict.NeverCameUp, usage.Amount{Jobs: 1, CPUSeconds: 86400})
 	}
 	ofOneJob := readDetails(t, files, source.Request{Job: 1})
-	equal(t, "the job asked for", ofOneJob[0], detailed()[0])
-	equal(t, "another job has details", ofOneJob[1].Details != nil, false)
+	expect.Equal(t, "the job asked for", ofOneJob[0], detailed()[0])
+	expect.Equal(t, "another job has details", ofOneJob[1].Details != nil, false)
 }
 
 func TestVersion1LacksTheDetails(t *testing.T) {
 	released, extended := store.Folder("testdata/version1"), store.Folder(t.TempDir())
-	must(t, os.CopyFS(string(extended), os.DirFS(string(released))))
-	must(t, os.Remove(extended.Path(januaryFolder+format.ManifestFile)))
+	expect.NoError(t, os.CopyFS(string(extended), os.DirFS(string(released))))
+	expect.NoError(t, os.Remove(extended.Path(januaryFolder+format.ManifestFile)))
 	mustClose(t, closer(extended), january)
 	for _, in := range []store.Folder{released, extended} {
 		runs := readDetails(t, in, source.Request{Details: true})
-		equal(t, "the runs", len(runs), len(awkward()))
+		expect.Equal(t, "the runs", len(runs), len(awkward()))
 		for _, run := range runs {
-			equal(t, "what is lacking", run.Lacks, usage.DetailFields)
+			expect.Equal(t, "what is lacking", run.Lacks, usage.DetailFields)
 		}
 		archive, err := Open(t.Context(), in)
-		must(t, err)
+		expect.NoError(t, err)
 		_, err = archive.Read(t.Context(), source.Request{Period: january, Need: usage.FieldWCKey}, func(*usage.Run) {})
 		contains(t, err, "was closed without WCKey")
-		equal(t, "the instances", len(instancesIn(t, quarter, in)), 0)
+		expect.Equal(t, "the instances", len(instancesIn(t, quarter, in)), 0)
 	}
 }
 
@@ -110,32 +111,32 @@ func TestRunsThatVersion1StoredAheadOfTheirManifestAreKept(t *testing.T) {
 	files, name := newMemory(), januaryFolder+format.ManifestFile
 	mustClose(t, closer(files, twoJobs()[0]), between(day(1, 1), day(1, 7)))
 	earlier, err := decodeManifest(files.files[name])
-	must(t, err)
+	expect.NoError(t, err)
 	mustClose(t, closer(files, twoJobs()...), between(day(1, 1), day(1, 10)))
 	maps.DeleteFunc(files.files, func(name string, _ []byte) bool { return strings.Contains(name, format.ManifestCopies) })
 	earlier.Version = 1
 	files.files[name], err = earlier.encode()
-	must(t, err)
+	expect.NoError(t, err)
 	mustClose(t, closer(files), january) // both jobs have been purged
-	equal(t, "the runs", mustRead(t, january, files).runs, twoJobs())
+	expect.Equal(t, "the runs", mustRead(t, january, files).runs, twoJobs())
 }
 
 func TestAColumnOfALaterReleaseIsSkipped(t *testing.T) {
 	file, err := format.EncodeRuns(detailed(), january.Span())
-	must(t, err)
+	expect.NoError(t, err)
 	unpacked, err := gzip.NewReader(bytes.NewReader(file))
-	must(t, err)
+	expect.NoError(t, err)
 	table, err := io.ReadAll(unpacked)
-	must(t, err)
-	equal(t, "lines, with the header", bytes.Count(table, []byte("\n")), 1+len(detailed()))
+	expect.NoError(t, err)
+	expect.Equal(t, "lines, with the header", bytes.Count(table, []byte("\n")), 1+len(detailed()))
 
 	var wider bytes.Buffer
 	packed := gzip.NewWriter(&wider)
 	_, err = io.WriteString(packed, strings.ReplaceAll(string(table), "\n", ",energy\n"))
-	must(t, cmp.Or(err, packed.Close()))
+	expect.NoError(t, cmp.Or(err, packed.Close()))
 	var runs []usage.Run
-	must(t, format.DecodeRuns(wider.Bytes(), allDetails, func(run *usage.Run) { runs = append(runs, *run) }))
-	equal(t, "the runs", runs, detailed())
+	expect.NoError(t, format.DecodeRuns(wider.Bytes(), allDetails, func(run *usage.Run) { runs = append(runs, *run) }))
+	expect.Equal(t, "the runs", runs, detailed())
 }
 
 func TestAnInstanceThatSpansMonthsIsOne(t *testing.T) {
@@ -146,9 +147,9 @@ func TestAnInstanceThatSpansMonthsIsOne(t *testing.T) {
 		mustClose(t, c, month)
 	}
 	want := nodemap.Instance{ID: "i-1", Type: "c6i.large", Cluster: "hpc", Node: run.NodeList, Launched: run.Submit, Assigned: run.Submit + 1}
-	equal(t, "February", instancesIn(t, usage.Month(day(2, 1), time.UTC), files), []nodemap.Instance{want})
+	expect.Equal(t, "February", instancesIn(t, usage.Month(day(2, 1), time.UTC), files), []nodemap.Instance{want})
 	want.Ended = run.End
-	equal(t, "the quarter", instancesIn(t, quarter, files), []nodemap.Instance{want})
+	expect.Equal(t, "the quarter", instancesIn(t, quarter, files), []nodemap.Instance{want})
 }
 
 func TestASuccessorKeepsItsPredecessorsInstances(t *testing.T) {
@@ -158,5 +159,5 @@ func TestASuccessorKeepsItsPredecessorsInstances(t *testing.T) {
 		c.Source = withInstances{twoJobs()[i : i+1]}
 		mustClose(t, c, between(day(1, 1), until))
 	}
-	equal(t, "the instances", len(instancesIn(t, january, files)), 2)
+	expect.Equal(t, "the instances", len(instancesIn(t, january, files)), 2)
 }

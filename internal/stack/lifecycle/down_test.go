@@ -11,6 +11,7 @@ import (
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/outputs"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/traces"
 )
 
@@ -154,7 +155,7 @@ func TestStatus(t *testing.T) {
 	status := func(w *world) result {
 		return w.run(func(o *Operator) error {
 			found, err := o.Status(t.Context(), "")
-			must(t, err)
+			expect.NoError(t, err)
 			return found.WriteText(o.Out)
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"pcluster-accounting/internal/stack/cli"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/traces"
 )
 
@@ -92,7 +93,7 @@ func TestAClusterNewerThanItsSettingsIsDescribedByItsOwnPcluster(t *testing.T) {
 func TestDifferencesInWords(t *testing.T) {
 	parse := func(text string) *settings.Settings {
 		s, err := settings.Parse("pcacct.yaml", []byte(text))
-		must(t, err)
+		expect.NoError(t, err)
 		return s
 	}
 	got := differences(parse(`

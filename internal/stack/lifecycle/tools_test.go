@@ -18,6 +18,7 @@ import (
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // The files in testdata are what the CDK CLI 2.1149.0 and pcluster 3.16.1 answered on moto. Only the head node's id
@@ -28,7 +29,7 @@ var errExit1 = errors.New("exit status 1")
 
 func (w *world) recorded(name string) string {
 	text, err := os.ReadFile(filepath.Join("testdata", name))
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	return string(text)
 }
 
@@ -77,12 +78,12 @@ func (w *world) cdk(action, version string) (string, error) {
 // synthesize returns the real release of today's settings, and the outputs that deploying it gives.
 func (w *world) synthesize() (*release.Release, map[string]string) {
 	s, err := project.LoadSettings(filepath.Join(w.dir, project.SettingsFile))
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	for _, arch := range []string{"amd64", "arm64"} {
-		must(w.t, os.WriteFile(filepath.Join(w.buckets, release.BinaryName(arch)), []byte(arch), 0o644))
+		expect.NoError(w.t, os.WriteFile(filepath.Join(w.buckets, release.BinaryName(arch)), []byte(arch), 0o644))
 	}
 	current, err := release.New(s, w.buckets)
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	values := outputs.Placeholders(s, region)
 	values[outputs.Release], values[outputs.SettingsDigest] = current.Hash, outputs.Digest(s)
 	values[outputs.ArchiveBucket], values[outputs.DatabaseIdentifier] = "archive", "pcacct"
@@ -99,10 +100,10 @@ func (w *world) diff() string {
 		}
 	}
 	template, err := json.Marshal(map[string]any{"Outputs": declared})
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	assembly := store.Folder(filepath.Join(w.dir, "cdk.out"))
-	must(w.t, assembly.Write(w.t.Context(), "pcacct.template.json", template))
-	must(w.t, assembly.Write(w.t.Context(), "manifest.json", []byte(w.recorded("manifest.json"))))
+	expect.NoError(w.t, assembly.Write(w.t.Context(), "pcacct.template.json", template))
+	expect.NoError(w.t, assembly.Write(w.t.Context(), "manifest.json", []byte(w.recorded("manifest.json"))))
 	if deployed := w.stacks["pcacct"]; deployed != nil && deployed.Outputs[outputs.Release] == values[outputs.Release] {
 		return w.recorded("diff-none.txt")
 	}
@@ -116,7 +117,7 @@ func (w *world) diff() string {
 func (w *world) deploy() {
 	current, values := w.synthesize()
 	for key, content := range current.Files {
-		must(w.t, store.Folder(filepath.Join(w.buckets, values[outputs.NodeFilesBucket])).Write(w.t.Context(), key, content))
+		expect.NoError(w.t, store.Folder(filepath.Join(w.buckets, values[outputs.NodeFilesBucket])).Write(w.t.Context(), key, content))
 	}
 	w.stacks["pcacct"] = &stack{Stack: cloud.Stack{Status: "UPDATE_COMPLETE", Outputs: values}}
 }
@@ -150,7 +151,7 @@ func (w *world) pcluster(args []string, version string) (string, error) {
 		return w.recorded("deleted.json"), nil
 	default:
 		file, err := os.ReadFile(filepath.Join(w.dir, flag("--cluster-configuration")))
-		must(w.t, err)
+		expect.NoError(w.t, err)
 		return w.createOrUpdate(action, file, slices.Contains(args, "--dryrun"))
 	}
 }

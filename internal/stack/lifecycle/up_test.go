@@ -15,6 +15,7 @@ import (
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/cli"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/traces"
 )
 
@@ -29,7 +30,7 @@ func TestUpAsksOnceAndThenHasNothingToDo(t *testing.T) {
 	w.up(UpOptions{}).mustSucceed("is not set up for the CDK", "$ cdk deploy", "$ pcluster create-cluster",
 		"hpc is CREATE_IN_PROGRESS: 1 resource done, waiting for HeadNodeWaitCondition", "--target "+headNode, "sbatch")
 	written, err := os.Stat(filepath.Join(w.dir, project.OutputsFile))
-	must(t, err)
+	expect.NoError(t, err)
 
 	w.up(UpOptions{}).mustSucceed("Outcome: unchanged")
 	w.mustHaveDone("bootstrap", "deploy", "create")
@@ -292,7 +293,7 @@ func TestWhatUpRefuses(t *testing.T) {
 
 func TestUpKeepsAClusterFileOfTheUsers(t *testing.T) {
 	w := newWorld(t)
-	must(t, os.Rename(filepath.Join(w.dir, project.BaseFile), filepath.Join(w.dir, "cluster.yaml")))
+	expect.NoError(t, os.Rename(filepath.Join(w.dir, project.BaseFile), filepath.Join(w.dir, "cluster.yaml")))
 	w.up(yes).mustNotRun("cluster.yaml is a file of yours")
 	w.mustHaveDone()
 }
@@ -316,7 +317,7 @@ func TestTheRightToolsAreFound(t *testing.T) {
 
 func TestThePinnedCDKIsTheOneThatIsTested(t *testing.T) {
 	text, err := os.ReadFile("../../../package.json")
-	must(t, err)
+	expect.NoError(t, err)
 	if _, version, _ := strings.Cut(cli.CDKPackage, "@"); !strings.Contains(string(text), `"aws-cdk": "`+version+`"`) {
 		t.Errorf("package.json does not pin %s", cli.CDKPackage)
 	}

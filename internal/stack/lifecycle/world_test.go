@@ -21,6 +21,7 @@ import (
 	"pcluster-accounting/internal/stack/preflight"
 	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/internal/ui/problem"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const (
@@ -69,7 +70,7 @@ func newWorld(t *testing.T) *world {
 		t: t, dir: t.TempDir(), buckets: t.TempDir(), stacks: map[string]*stack{}, headNodeState: "running",
 		updateAnswer: "update-accepted", beforeCall: func() error { return nil },
 	}
-	must(t, project.Init(w.dir, func(project.Outcome, string) {}))
+	expect.NoError(t, project.Init(w.dir, func(project.Outcome, string) {}))
 	web := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { _, _ = out.Write(w.runningFile) }))
 	t.Cleanup(web.Close)
 	w.web = web.URL
@@ -94,7 +95,7 @@ func (w *world) edit(file, old, replacement string) {
 	if err != nil || !strings.Contains(string(text), old) {
 		w.t.Fatalf("%s has no %q: %v", file, old, err)
 	}
-	must(w.t, os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o644))
+	expect.NoError(w.t, os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o644))
 }
 
 func (w *world) addLab() {
@@ -118,7 +119,7 @@ var errKilled = errors.New("killed")
 
 func (w *world) run(command func(*Operator) error) (r result) {
 	p, err := project.Open(filepath.Join(w.dir, project.SettingsFile))
-	must(w.t, err)
+	expect.NoError(w.t, err)
 	var said strings.Builder
 	o := &Operator{Project: p, Out: &said, Talk: &said, aws: w, preflight: w.preflight}
 	o.shell = cli.Shell{Dir: w.dir, Talk: &said, Run: w.runTool}
@@ -301,13 +302,6 @@ func (w *world) StartCommand(ctx context.Context, instance, line string) (string
 }
 
 func (w *world) Command(ctx context.Context, _, id string) (command cloud.Command, err error) {
-	must(w.t, json.Unmarshal([]byte(id), &command))
+	expect.NoError(w.t, json.Unmarshal([]byte(id), &command))
 	return command, w.call(ctx)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 )
 
@@ -26,15 +27,15 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "moto.log"))
-	must(t, err)
+	expect.NoError(t, err)
 	cmd := exec.Command(python(t), "-m", "standin")
 	cmd.Dir, cmd.Env, cmd.Stderr = tool.InRepo(t, "test/harness/moto"), tool.Env(t, tool.Nowhere), log
 	cmd.Env = append(cmd.Env, "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
 	lifeline, err := cmd.StdinPipe() // the server ends when this closes, even if the test is killed
-	must(t, err)
+	expect.NoError(t, err)
 	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	expect.NoError(t, err)
+	expect.NoError(t, cmd.Start())
 	t.Cleanup(func() {
 		_, _, _ = lifeline.Close(), cmd.Wait(), log.Close()
 		if text, _ := os.ReadFile(log.Name()); t.Failed() && len(text) > 0 {
@@ -42,7 +43,7 @@ func Start(t testing.TB) *Server {
 		}
 	})
 	endpoint, err := bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
+	expect.NoError(t, err)
 	endpoint = strings.TrimSpace(endpoint)
 	return &Server{Env: tool.Env(t, endpoint), Endpoint: endpoint}
 }
@@ -51,7 +52,7 @@ func Start(t testing.TB) *Server {
 func (s *Server) Call(t testing.TB, service, operation string, parameters map[string]any) tool.Result {
 	t.Helper()
 	encoded, err := json.Marshal(parameters)
-	must(t, err)
+	expect.NoError(t, err)
 	return tool.Run(t, "", s.Env, python(t), tool.InRepo(t, "test/harness/moto/call.py"), service, operation, string(encoded))
 }
 
@@ -63,15 +64,8 @@ func (s *Server) MustCall(t testing.TB, service, operation string, parameters ma
 		t.Fatalf("%s %s: %s", service, operation, result.Stderr)
 	}
 	if answer != nil {
-		must(t, json.Unmarshal([]byte(result.Stdout), answer))
+		expect.NoError(t, json.Unmarshal([]byte(result.Stdout), answer))
 	}
 }
 
 func python(t testing.TB) string { return tool.Installed(t, "moto/bin/python") }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("moto: %v", err)
-	}
-}

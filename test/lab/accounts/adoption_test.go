@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -42,20 +43,20 @@ func TestAnExistingCluster(t *testing.T) {
 		}
 
 		exported := l.Try("pcacct accounts export")
-		contains(t, exported.Stdout, `max_time: "2-12:00:00"`, "shares: 9", "alice: old")
-		contains(t, exported.Stderr, "Fairshare=parent", "QOS=+spare", "carol is in new for the partition gpu")
-		equal(t, "the plan after export", accounts(under(exported.Stdout), "plan --prune").Stdout, "No changes.\n")
-		equal(t, "the plan for a part of it", accounts(declaring(kept), "plan").Stdout, "No changes.\n")
-		contains(t, l.As("alice").Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "only root")
+		expect.Contains(t, exported.Stdout, `max_time: "2-12:00:00"`, "shares: 9", "alice: old")
+		expect.Contains(t, exported.Stderr, "Fairshare=parent", "QOS=+spare", "carol is in new for the partition gpu")
+		expect.Equal(t, "the plan after export", accounts(under(exported.Stdout), "plan --prune").Stdout, "No changes.\n")
+		expect.Equal(t, "the plan for a part of it", accounts(declaring(kept), "plan").Stdout, "No changes.\n")
+		expect.Contains(t, l.As("alice").Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "only root")
 
 		// This cluster does not track GPUs, so two changes fail. The others in the same call must still be made.
 		failed := accounts(declaring(kept+"\n- {name: old, parent: dept, limits: {gpus: 1}}\n- {name: more, users: [bob]}\n"+
 			"- {name: bad, users: [dave], limits: {gpus: 1}}"), "apply --prune")
-		equal(t, "the exit code", failed.Code, 1)
-		contains(t, failed.Stdout, "+ user bob in more", "DefaultAccount: old -> new")
-		contains(t, failed.Stderr,
+		expect.Equal(t, "the exit code", failed.Code, 1)
+		expect.Contains(t, failed.Stdout, "+ user bob in more", "DefaultAccount: old -> new")
+		expect.Contains(t, failed.Stderr,
 			"cannot change account old", "cannot add account bad:", "cannot add user dave in bad:", "Only the changes listed were made")
-		equal(t, "after a failure, nobody is removed", members(l, "old"), "alice bob")
+		expect.Equal(t, "after a failure, nobody is removed", members(l, "old"), "alice bob")
 
 		start := time.Now().UTC().Truncate(time.Hour).Add(-3 * time.Hour)
 		l.Seed(lab.Job{User: "bob", Account: "old", Start: start, End: start.Add(time.Hour), CPUs: 2})
@@ -63,15 +64,15 @@ func TestAnExistingCluster(t *testing.T) {
 		history := fmt.Sprintf(`sacct -anPX -S %[1]s -o User,Account,CPUTimeRAW
 			sreport -nP -t seconds cluster UserUtilizationByAccount start=%[1]s end=now format=Login,Account,Used`,
 			start.Format("2006-01-02T15:04"))
-		equal(t, "the history", l.Run(history), "bob|old|7200\nbob|old|7200")
+		expect.Equal(t, "the history", l.Run(history), "bob|old|7200\nbob|old|7200")
 
 		pruned := accounts(declaring(kept), "apply --prune")
-		equal(t, "the exit code of the rerun: "+pruned.Stderr, pruned.Code, 0)
-		contains(t, pruned.Stdout, "- account old", "- account more", "- coordinator bob in dept")
-		contains(t, pruned.Stderr, "the QOS part is not pruned", "the QOS spare is not pruned")
-		equal(t, "the history after pruning", l.Run(history), "bob|old|7200\nbob|old|7200")
-		equal(t, "what is left", strings.Fields(l.Run("sacctmgr -nP show associations account=dept format=Share,GrpTRES"))[0], "1|mem=9G")
-		equal(t, "the administrators", members(l, "pcdefault,root"), "ec2-user root slurm")
+		expect.Equal(t, "the exit code of the rerun: "+pruned.Stderr, pruned.Code, 0)
+		expect.Contains(t, pruned.Stdout, "- account old", "- account more", "- coordinator bob in dept")
+		expect.Contains(t, pruned.Stderr, "the QOS part is not pruned", "the QOS spare is not pruned")
+		expect.Equal(t, "the history after pruning", l.Run(history), "bob|old|7200\nbob|old|7200")
+		expect.Equal(t, "what is left", strings.Fields(l.Run("sacctmgr -nP show associations account=dept format=Share,GrpTRES"))[0], "1|mem=9G")
+		expect.Equal(t, "the administrators", members(l, "pcdefault,root"), "ec2-user root slurm")
 	})
 }
 
@@ -87,34 +88,34 @@ func TestABudgetStartsFromTheDatabase(t *testing.T) {
 	runaway := lab.Job{User: "alice", Account: "dept", Start: month, CPUs: 48} // which counts for nothing
 	l.Seed(runaway, lab.Job{User: "alice", Account: "dept", Start: month.Add(-time.Hour), End: month.Add(time.Minute), CPUs: 600})
 	l.Run(`rm "$1"`, ledgerFile)
-	equal(t, "before an apply", balance(t, l, "dept", "cpu_hours").Spent, 10)
+	expect.Equal(t, "before an apply", balance(t, l, "dept", "cpu_hours").Spent, 10)
 	l.Run("pcacct accounts apply")
-	equal(t, "after it", balance(t, l, "dept", "cpu_hours").Left, 90)
-	equal(t, "the ceiling", l.Run("sacctmgr -nP show associations account=dept format=GrpTRESMins"), "cpu=5400")
+	expect.Equal(t, "after it", balance(t, l, "dept", "cpu_hours").Left, 90)
+	expect.Equal(t, "the ceiling", l.Run("sacctmgr -nP show associations account=dept format=GrpTRESMins"), "cpu=5400")
 
 	l.SQL("DELETE FROM " + l.Table("job") + " WHERE time_end = 0") // or Slurm would not let alice go
 
 	// An account that moves takes its usage along, which must count once.
 	job := l.As("alice").Submit("--account=lab", "--cpus-per-task=30", "--wrap=sleep 4")
 	l.AwaitJob(job, "COMPLETED")
-	hours := decode[float64](t, l.Run(`sacct -nPX -j "$1" -o CPUTimeRAW`, job)) / 3600
+	hours := expect.JSON[float64](t, l.Run(`sacct -nPX -j "$1" -o CPUTimeRAW`, job)) / 3600
 	l.MustUpdate(tree("dept"))
 	countsOnce := func() bool { return math.Abs(balance(t, l, "dept", "cpu_hours").Spent-10-hours) < 1.0/60 }
 	l.Await("the job counts once", countsOnce)
 
 	// Usage stays with its account after the user who ran the job has left.
 	l.WriteFile("/tmp/settings.yaml", strings.Replace(tree("dept"), "alice", "bob", 1))
-	contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- user alice in lab")
+	expect.Contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- user alice in lab")
 	l.RestartDaemon(lab.Slurmctld)
-	equal(t, "the job counts after its user has left", countsOnce(), true)
+	expect.Equal(t, "the job counts after its user has left", countsOnce(), true)
 	l.WriteFile("/tmp/settings.yaml", strings.Split(tree("dept"), "- {name: lab")[0])
-	contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- account lab")
+	expect.Contains(t, l.Run("pcacct accounts apply --prune --settings /tmp/settings.yaml"), "- account lab")
 	l.RestartDaemon(lab.Slurmctld)
-	equal(t, "the job counts after its account has gone", countsOnce(), true)
+	expect.Equal(t, "the job counts after its account has gone", countsOnce(), true)
 
 	l.Run("echo PriorityDecayHalfLife=7-0 >>/opt/slurm/etc/slurm.conf")
 	l.RestartDaemon(lab.Slurmctld)
-	contains(t, diagnosis(t, l), "fail: budgets refill early")
+	expect.Contains(t, diagnosis(t, l), "fail: budgets refill early")
 }
 
 func TestANameWithCapitalsIsNotLockedOut(t *testing.T) {
@@ -124,12 +125,12 @@ func TestANameWithCapitalsIsNotLockedOut(t *testing.T) {
 		l.Run("usermod --login Carol carol")
 		l.WriteFile("/tmp/settings.yaml", declaring("enforce: true\ntree: [{name: lab, users: [Carol]}]"))
 		const apply = "pcacct accounts apply --settings /tmp/settings.yaml"
-		contains(t, l.Try(apply).Stderr, "the jobs of Carol find no account", "enforcement stays off")
+		expect.Contains(t, l.Try(apply).Stderr, "the jobs of Carol find no account", "enforcement stays off")
 
 		l.Run("echo Parameters=PreserveCaseUser >>/opt/slurm/etc/slurmdbd.conf")
 		l.RestartDaemon(lab.Slurmdbd)
 		l.AwaitSuccess("sacctmgr -i modify user Carol set NewName=Carol")
-		contains(t, l.Run(apply), "+ enforcement")
+		expect.Contains(t, l.Run(apply), "+ enforcement")
 		l.Run("cd /tmp; runuser -u Carol -- sbatch --output=/dev/null --wrap=true")
 	})
 }
@@ -139,7 +140,7 @@ func TestAnApplyMakesUpForWhatSlurmctldMissed(t *testing.T) {
 	t.Parallel()
 	l := lab.Start(t, lab.Options{Settings: declaring("enforce: true\ntree: [{name: lab, users: [alice, dave]}]")})
 	l.Run("useradd dave")
-	contains(t, l.RunTimer("accounts").Stderr, "slurmctld did not know dave;")
+	expect.Contains(t, l.RunTimer("accounts").Stderr, "slurmctld did not know dave;")
 	l.As("dave").Submit("--wrap=true")
 
 	l.StopDaemon(lab.Slurmdbd)
@@ -147,6 +148,6 @@ func TestAnApplyMakesUpForWhatSlurmctldMissed(t *testing.T) {
 	l.StartDaemon(lab.Slurmdbd)
 	l.Run("sacctmgr -i add user bob Account=lab; kill -CONT $(pgrep -xo slurmctld)")
 	l.WriteFile("/tmp/settings.yaml", declaring("enforce: true\ntree: [{name: lab, users: [bob]}]"))
-	contains(t, l.Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "slurmctld did not know bob in lab;")
+	expect.Contains(t, l.Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "slurmctld did not know bob in lab;")
 	l.As("bob").Submit("--wrap=true")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -57,10 +58,10 @@ func BenchmarkApplyAgainstSingleCalls(b *testing.B) {
 				calls += timed(sample, "after", fmt.Sprint(sampled), fmt.Sprint(usersEach))
 				calling += calls * manyAccounts / (2 * sampled)
 
-				equal(b, "the users", l.Run("sacctmgr -nP show users format=User | grep -c ^user"), fmt.Sprint(manyAccounts*usersEach))
-				equal(b, "the plan", l.Run("pcacct accounts plan --settings /tmp/large.yaml"), "No changes.")
+				expect.Equal(b, "the users", l.Run("sacctmgr -nP show users format=User | grep -c ^user"), fmt.Sprint(manyAccounts*usersEach))
+				expect.Equal(b, "the plan", l.Run("pcacct accounts plan --settings /tmp/large.yaml"), "No changes.")
 				commandsLarge = len(slurmCommands(l, "plan", "--settings", "/tmp/large.yaml"))
-				equal(b, "the commands of a large plan", commandsLarge, commandsSmall)
+				expect.Equal(b, "the commands of a large plan", commandsLarge, commandsSmall)
 			}
 			b.ReportMetric(applying.Seconds()/float64(b.N), "apply-s")
 			b.ReportMetric(calling.Seconds()/float64(b.N), "single-calls-s")

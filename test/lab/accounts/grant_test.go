@@ -12,6 +12,7 @@ import (
 
 	"pcluster-accounting/internal/accounts"
 	"pcluster-accounting/internal/stack/release"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -75,7 +76,7 @@ func (s *sns) wantTold(t *testing.T, subjects ...string) {
 	for _, subject := range subjects {
 		want = append(want, release.ContactTopic(release.ContactTopics(lab.ContactTopics, "hpc"), "physics")+" physics "+subject)
 	}
-	equal(t, "the warnings", strings.Join(s.published, "\n"), strings.Join(want, "\n"))
+	expect.Equal(t, "the warnings", strings.Join(s.published, "\n"), strings.Join(want, "\n"))
 }
 
 func apply(t *testing.T, l *lab.Lab) {
@@ -90,7 +91,7 @@ func heldJob(t *testing.T, l *lab.Lab, id, reason string) accounts.HeldJob {
 	t.Helper()
 	awaitHeld(l, id, reason)
 	text := l.As("alice").Run("pcacct accounts balance --format json")
-	held, isHeld := decode[accounts.Statement](t, text).Held(id)
+	held, isHeld := expect.JSON[accounts.Statement](t, text).Held(id)
 	if !isHeld {
 		t.Fatalf("job %s is not in:\n%s", id, text)
 	}
@@ -107,7 +108,7 @@ func TestAGrantsLife(t *testing.T) {
 
 	t.Log("it starts")
 	early := alice.Submit("--wrap=true")
-	contains(t, heldJob(t, l, early, "AssocGrpCPUMinutesLimit").Reason, "starts on 2026-03-10")
+	expect.Contains(t, heldJob(t, l, early, "AssocGrpCPUMinutesLimit").Reason, "starts on 2026-03-10")
 	l.MoveClock(tokyo("2026-03-10", 0))
 	apply(t, l)
 	l.AwaitJob(early, "COMPLETED")
@@ -120,10 +121,10 @@ func TestAGrantsLife(t *testing.T) {
 		lab.Job{User: "alice", Account: "physics", CPUs: 48, Start: tokyo("2026-03-10", 16), End: tokyo("2026-03-10", 17), Columns: urgent},
 		lab.Job{User: "bob", Account: "biology", CPUs: 24, Start: tokyo("2026-03-10", 18), End: tokyo("2026-03-10", 19)})
 	topics.setDown(true)
-	contains(t, l.RunTimer("accounts").Stderr, "the warning that physics "+at80+" is not sent yet", "KMSDisabled")
-	equal(t, "spent", balance(t, l, "physics", "money").Spent, 81.6)
-	contains(t, l.Run("pcacct invoice --month 2026-03 --format csv | grep physics"), "76.80")
-	contains(t, alice.Run("pcacct accounts balance"), "the invoice's rules charge 76.80 up to 2026-03-11", "4.80 for the usage factors")
+	expect.Contains(t, l.RunTimer("accounts").Stderr, "the warning that physics "+at80+" is not sent yet", "KMSDisabled")
+	expect.Equal(t, "spent", balance(t, l, "physics", "money").Spent, 81.6)
+	expect.Contains(t, l.Run("pcacct invoice --month 2026-03 --format csv | grep physics"), "76.80")
+	expect.Contains(t, alice.Run("pcacct accounts balance"), "the invoice's rules charge 76.80 up to 2026-03-11", "4.80 for the usage factors")
 
 	t.Log("it warns once, whatever happens")
 	topics.setDown(false)
@@ -131,23 +132,23 @@ func TestAGrantsLife(t *testing.T) {
 	apply(t, l)
 	l.MustUpdate(strings.Replace(grant, "cpu_hours: 100", "cpu_hours: 100, money: 100", 1))
 	topics.wantTold(t, at80)
-	equal(t, "a budget that was added in mid-period", balance(t, l, "biology", "money").Spent, 2.4)
+	expect.Equal(t, "a budget that was added in mid-period", balance(t, l, "biology", "money").Spent, 2.4)
 
 	t.Log("the longest time starts, and a minute more does not")
 	whole := alice.Submit("--exclusive", "--time=3:51:00", "--wrap=true")
 	longest := heldJob(t, l, whole, "AssocGrpBillingMinutes").LongestTime
-	equal(t, "the longest time for 18.40", *longest, "3:50:00")
+	expect.Equal(t, "the longest time for 18.40", *longest, "3:50:00")
 	alice.Run(`scontrol update job "$1" TimeLimit="$2"`, whole, *longest)
 	l.AwaitJob(whole, "COMPLETED")
 
 	t.Log("it holds a job, and says why")
 	held := alice.Submit("--cpus-per-task=24", "--time=20:00:00", "--wrap=sleep 3600")
 	hopeless := alice.Submit("--cpus-per-task=24", "--time=30:00:00", "--wrap=true")
-	contains(t, heldJob(t, l, hopeless, "AssocGrpBillingMinutes").Reason, "can never start", "needs 72.00 USD")
+	expect.Contains(t, heldJob(t, l, hopeless, "AssocGrpBillingMinutes").Reason, "can never start", "needs 72.00 USD")
 	why := heldJob(t, l, held, "AssocGrpBillingMinutes")
-	contains(t, why.Reason, "waits for the budget of physics", "needs 48.00 USD")
-	contains(t, strings.Join(strings.Fields(alice.Run(`pcacct job "$1"`, held)), " "), why.Reason, why.Advice)
-	contains(t, l.Try("pcacct doctor --format json").Stdout, "job "+held+" of alice is held. "+why.Reason, why.Advice)
+	expect.Contains(t, why.Reason, "waits for the budget of physics", "needs 48.00 USD")
+	expect.Contains(t, strings.Join(strings.Fields(alice.Run(`pcacct job "$1"`, held)), " "), why.Reason, why.Advice)
+	expect.Contains(t, l.Try("pcacct doctor --format json").Stdout, "job "+held+" of alice is held. "+why.Reason, why.Advice)
 
 	t.Log("the job runs after a top-up, in another month")
 	l.MoveClock(tokyo("2026-04-02", 0))
@@ -159,9 +160,9 @@ func TestAGrantsLife(t *testing.T) {
 	t.Log("a reboot repeats no warning that was sent, and loses none that was not")
 	l.MoveClock(tokyo("2026-04-19", 23.9))
 	topics.setDown(true)
-	contains(t, l.RunTimer("accounts").Stderr, "the warning that physics "+beforeTheEnd+" is not sent yet")
+	expect.Contains(t, l.RunTimer("accounts").Stderr, "the warning that physics "+beforeTheEnd+" is not sent yet")
 	l.Reboot()
-	contains(t, l.Try("pcacct doctor --format json").Stdout, "the warning that physics "+beforeTheEnd+" is not sent yet")
+	expect.Contains(t, l.Try("pcacct doctor --format json").Stdout, "the warning that physics "+beforeTheEnd+" is not sent yet")
 	topics.setDown(false)
 	apply(t, l)
 	topics.wantTold(t, at80, beforeTheEnd)
@@ -172,9 +173,9 @@ func TestAGrantsLife(t *testing.T) {
 	l.MoveClock(tokyo("2026-04-20", 0))
 	apply(t, l)
 	late := alice.Submit("--time=1", "--wrap=true")
-	contains(t, heldJob(t, l, late, "AssocGrpCPUMinutesLimit").Reason, "can never start", "expired on 2026-04-20")
+	expect.Contains(t, heldJob(t, l, late, "AssocGrpCPUMinutesLimit").Reason, "can never start", "expired on 2026-04-20")
 	l.AwaitJob(l.As("bob").Submit("--time=1", "--wrap=true"), "COMPLETED")
-	equal(t, "the job that was running", l.Run(`squeue -h -j "$1" -o %T`, last), "RUNNING")
+	expect.Equal(t, "the job that was running", l.Run(`squeue -h -j "$1" -o %T`, last), "RUNNING")
 
 	t.Log("a head node that has neither the state nor the jobs knows what was spent, and repeats no warning")
 	l.SQL("DELETE FROM " + l.Table("job") + " WHERE job_name = 'seeded'")

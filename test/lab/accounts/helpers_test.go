@@ -4,12 +4,12 @@
 package accounts_test
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
 	"pcluster-accounting/internal/accounts"
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -26,34 +26,10 @@ func under(lines string) string {
 		strings.ReplaceAll("\n"+lines, "\n", "\n  ")
 }
 
-func equal[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func decode[T any](t testing.TB, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in:\n%s", err, text)
-	}
-	return value
-}
-
 // balance is asked for as a user who has no account.
 func balance(t testing.TB, l *lab.Lab, account, measure string) accounts.Balance {
 	t.Helper()
-	for _, b := range decode[accounts.Statement](t, l.As("carol").Run("pcacct accounts balance --format json")).Budgets {
+	for _, b := range expect.JSON[accounts.Statement](t, l.As("carol").Run("pcacct accounts balance --format json")).Budgets {
 		if b.Account == account && b.Measure == measure {
 			return b
 		}
@@ -65,7 +41,7 @@ func balance(t testing.TB, l *lab.Lab, account, measure string) accounts.Balance
 // diagnosis returns what the doctor's check of accounts tells a plain user.
 func diagnosis(t testing.TB, l *lab.Lab) (text string) {
 	t.Helper()
-	for _, result := range decode[check.Report](t, l.As("alice").Try("pcacct doctor --format json").Stdout).Checks {
+	for _, result := range expect.JSON[check.Report](t, l.As("alice").Try("pcacct doctor --format json").Stdout).Checks {
 		if result.ID == "accounts" {
 			text += string(result.Status) + ": " + result.Message + "\n"
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -32,7 +33,7 @@ func TestAPartitionOfTheBasesOwnSpendsAsItsQueueDoes(t *testing.T) {
 	for _, partition := range []string{"gpu", "own", "by-feature", "alias"} {
 		job := alice.Submit("--partition="+partition, "--gres=gpu:2", "--wrap=sleep 2")
 		l.AwaitJob(job, "COMPLETED")
-		equal(t, partition, l.Run(`sacct -nPX -j "$1" -o Timelimit,AllocTRES | cut -d, -f1`, job), "00:02:00|billing=240000")
+		expect.Equal(t, partition, l.Run(`sacct -nPX -j "$1" -o Timelimit,AllocTRES | cut -d, -f1`, job), "00:02:00|billing=240000")
 		seconds, _ := strconv.ParseFloat(l.Run(`sacct -nPX -j "$1" -o ElapsedRaw`, job), 64)
 		want += hourly * seconds / 3600
 	}
@@ -41,7 +42,7 @@ func TestAPartitionOfTheBasesOwnSpendsAsItsQueueDoes(t *testing.T) {
 	})
 	awaitHeld(l, alice.Submit("--partition=own", "--gres=gpu:4", "--time=3:00:00", "--wrap=true"), "AssocGrpBillingMinutes")
 
-	equal(t, "the doctor", diagnosis(t, l), "ok: Slurm has the 1 account that the settings declare\n")
+	expect.Equal(t, "the doctor", diagnosis(t, l), "ok: Slurm has the 1 account that the settings declare\n")
 	l.Run("scontrol create PartitionName=unseen Nodes=gpu-st-g5-1 Hidden=YES")
-	contains(t, diagnosis(t, l), "warn: jobs in unseen are almost free", "warn: a job in unseen that names no time limit")
+	expect.Contains(t, diagnosis(t, l), "warn: jobs in unseen are almost free", "warn: a job in unseen that names no time limit")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -52,11 +53,11 @@ func TestPolicy(t *testing.T) {
 
 func createWithoutTheGroup(t *testing.T, l *lab.Lab) {
 	created := l.Create()
-	equal(t, "the hook's exit code", created.Code, 0)
-	contains(t, created.Stdout, "+ user alice in physics", "the group cells of biology is unknown", "enforcement stays off")
-	equal(t, "slurmctld had to be reconfigured to know the new users", strings.Contains(created.Stdout, "reconfigure"), false)
+	expect.Equal(t, "the hook's exit code", created.Code, 0)
+	expect.Contains(t, created.Stdout, "+ user alice in physics", "the group cells of biology is unknown", "enforcement stays off")
+	expect.Equal(t, "slurmctld had to be reconfigured to know the new users", strings.Contains(created.Stdout, "reconfigure"), false)
 	l.AwaitJob(l.As("carol").Submit("--wrap=true"), "COMPLETED")
-	contains(t, diagnosis(t, l), "fail: the group cells of biology is unknown", "enforcement stays off")
+	expect.Contains(t, diagnosis(t, l), "fail: the group cells of biology is unknown", "enforcement stays off")
 }
 
 func enforceOnceApplied(t *testing.T, l *lab.Lab) {
@@ -65,13 +66,14 @@ func enforceOnceApplied(t *testing.T, l *lab.Lab) {
 	l.Run("groupadd cells; usermod -aG cells bob")
 	endless := l.As("alice").Submit("--account=physics", "--time=UNLIMITED", "--wrap=sleep 3600")
 	l.AwaitJob(endless, "RUNNING")
-	contains(t, l.RunTimer("accounts").Stderr, "no time limit ("+endless+") reserve all of the budget of physics", "enforcement stays off")
+	expect.Contains(t, l.RunTimer("accounts").Stderr,
+		"no time limit ("+endless+") reserve all of the budget of physics", "enforcement stays off")
 	l.Run(`scontrol update job "$1" TimeLimit=30`, endless)
 	if r := l.RunTimer("accounts"); r.Code != 0 {
 		t.Fatal(r)
 	}
-	equal(t, "the job that was running", l.Run(`squeue -h -j "$1" -o %T; scancel "$1"`, endless), "RUNNING")
-	contains(t, l.As("carol").Try("sbatch --wrap=true").Stderr, "Invalid account")
+	expect.Equal(t, "the job that was running", l.Run(`squeue -h -j "$1" -o %T; scancel "$1"`, endless), "RUNNING")
+	expect.Contains(t, l.As("carol").Try("sbatch --wrap=true").Stderr, "Invalid account")
 	for _, admin := range []string{"root", "slurm", "ec2-user"} {
 		l.Run(`cd /tmp; runuser -u "$1" -- sbatch --output=/dev/null --wrap=true`, admin)
 	}
@@ -79,10 +81,10 @@ func enforceOnceApplied(t *testing.T, l *lab.Lab) {
 	for _, command := range slurmCommands(l, "apply") {
 		commands = append(commands, regexp.MustCompile(`^\w+| show \w+`).FindAllString(command, 2)...)
 	}
-	equal(t, "a second apply", strings.Join(strings.Fields(strings.Join(commands, " ")), " "),
+	expect.Equal(t, "a second apply", strings.Join(strings.Fields(strings.Join(commands, " ")), " "),
 		"scontrol show config sacctmgr show associations sacctmgr show accounts sacctmgr show users "+
 			"sacctmgr show qos squeue scontrol show assoc_mgr")
-	contains(t, diagnosis(t, l), "warn: pcdefault, which has no budget, still takes jobs from bob")
+	expect.Contains(t, diagnosis(t, l), "warn: pcdefault, which has no budget, still takes jobs from bob")
 }
 
 func landInAccounts(t *testing.T, l *lab.Lab) {
@@ -93,9 +95,10 @@ func landInAccounts(t *testing.T, l *lab.Lab) {
 	} {
 		id := l.As(job.user).Submit(job.option, "--wrap=true")
 		l.AwaitJob(id, "COMPLETED")
-		equal(t, job.user+" "+job.option, l.Run(`sacct -nPX -j "$1" -o Account,QOS,Timelimit,AllocTRES | cut -d, -f1`, id), job.want)
+		expect.Equal(t, job.user+" "+job.option, l.Run(`sacct -nPX -j "$1" -o Account,QOS,Timelimit,AllocTRES | cut -d, -f1`, id), job.want)
 	}
-	equal(t, "sshare", l.Run(`sshare -nP -o Account,User,RawShares | awk -F '|' '$2 == "" && $3 != "" { print $1 "=" $3 }' | sort -b | xargs`),
+	expect.Equal(t, "sshare",
+		l.Run(`sshare -nP -o Account,User,RawShares | awk -F '|' '$2 == "" && $3 != "" { print $1 "=" $3 }' | sort -b | xargs`),
 		"biology=1 pcdefault=1 physics=3 science=70 teaching=30")
 }
 
@@ -114,7 +117,7 @@ func inheritQOS(t *testing.T, l *lab.Lab) {
 		l.WriteFile("/tmp/settings.yaml", declaring(strings.Replace(policy, "normal, single", levels[0], 1)))
 		l.Run("pcacct accounts apply --settings /tmp/settings.yaml")
 		job := l.As("bob").Submit("--wrap=sleep 60")
-		equal(t, "bob's QOS", l.Run(`squeue -h -j "$1" -o %q; scancel "$1"`, job), levels[1])
+		expect.Equal(t, "bob's QOS", l.Run(`squeue -h -j "$1" -o %q; scancel "$1"`, job), levels[1])
 	}
 }
 
@@ -155,7 +158,7 @@ func holdAtBudget(t *testing.T, l *lab.Lab) {
 	l.SQL(fmt.Sprintf("UPDATE %s SET time_submit = time_submit - %[2]d, time_eligible = time_eligible - %[2]d, "+
 		"time_start = time_start - %[2]d, time_end = time_end - %[2]d WHERE time_start > 0 AND time_end > 0", l.Table("job"), days*86400))
 	l.Run(`sed -i "/\"month\"/s/$1/$2/" "$3"`, now.Format("2006-01"), now.AddDate(0, 0, -days).Format("2006-01"), ledgerFile)
-	contains(t, l.RunTimer("accounts").Stdout, "~ counters")
+	expect.Contains(t, l.RunTimer("accounts").Stdout, "~ counters")
 	l.AwaitJob(held, "RUNNING")
 	alice.Run(`scancel "$1"`, held)
 
@@ -166,21 +169,21 @@ func holdAtBudget(t *testing.T, l *lab.Lab) {
 	if after := balance(t, l, "science", "money").Spent; math.Abs(after-yearly) > 0.013 {
 		t.Errorf("the year had spent %v, and after the month's reset %v", yearly, after)
 	}
-	equal(t, "the timer's next run", l.RunTimer("accounts").Stdout, "")
+	expect.Equal(t, "the timer's next run", l.RunTimer("accounts").Stdout, "")
 }
 
 func followGroups(t *testing.T, l *lab.Lab) {
 	l.Run("usermod -g cells carol; gpasswd -d bob cells")
 	l.Run("cp /etc/passwd /etc/group /tmp; sed -i /^cells:/d /etc/group")
-	equal(t, "the exit code without the group", l.RunTimer("accounts").Code, 1)
+	expect.Equal(t, "the exit code without the group", l.RunTimer("accounts").Code, 1)
 	l.Run("cp /tmp/group /etc; sed -i /^bob:/d /etc/passwd")
 	l.Run("pcacct accounts apply --prune")
-	equal(t, "while bob does not resolve", members(l, "biology"), "alice bob carol")
+	expect.Equal(t, "while bob does not resolve", members(l, "biology"), "alice bob carol")
 	l.Run("cp /tmp/passwd /etc")
-	contains(t, l.RunTimer("accounts").Stdout, "- user bob in biology")
-	equal(t, "once he does", members(l, "biology"), "alice carol")
-	equal(t, "after pruning", members(l, "pcdefault"), "ec2-user slurm")
-	equal(t, "the doctor", diagnosis(t, l), "ok: Slurm has the 4 accounts that the settings declare\n")
+	expect.Contains(t, l.RunTimer("accounts").Stdout, "- user bob in biology")
+	expect.Equal(t, "once he does", members(l, "biology"), "alice carol")
+	expect.Equal(t, "after pruning", members(l, "pcdefault"), "ec2-user slurm")
+	expect.Equal(t, "the doctor", diagnosis(t, l), "ok: Slurm has the 4 accounts that the settings declare\n")
 }
 
 func updateAndWithdraw(t *testing.T, l *lab.Lab) {
@@ -189,11 +192,11 @@ func updateAndWithdraw(t *testing.T, l *lab.Lab) {
 	if strings.Contains(updated, "enforcement") {
 		t.Errorf("enforcement had to be set again:\n%s", updated)
 	}
-	contains(t, l.As("bob").Try("sbatch --wrap=true").Stderr, "Invalid account")
+	expect.Contains(t, l.As("bob").Try("sbatch --wrap=true").Stderr, "Invalid account")
 	l.As("alice").AwaitSuccess("sbatch --output=/dev/null --account=late --wrap=true")
 
-	contains(t, l.MustUpdate(under("")), "- enforcement", "removed /etc/systemd/system/pcacct-accounts.timer")
+	expect.Contains(t, l.MustUpdate(under("")), "- enforcement", "removed /etc/systemd/system/pcacct-accounts.timer")
 	l.As("bob").Submit("--wrap=true")
-	equal(t, "the ceilings", l.Run("sacctmgr -nP show associations format=GrpTRESMins"), "")
-	equal(t, "the users", members(l, "biology"), "alice carol")
+	expect.Equal(t, "the ceilings", l.Run("sacctmgr -nP show associations format=GrpTRESMins"), "")
+	expect.Equal(t, "the users", members(l, "biology"), "alice carol")
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -102,11 +103,11 @@ func TestRandomTrees(t *testing.T) {
 			l.WriteFile("/tmp/random.yaml", asSettings(t, tree))
 			t.Log("seed", seed)
 			l.Run("pcacct accounts apply --settings /tmp/random.yaml")
-			equal(t, "the plan after apply", l.Run("pcacct accounts plan --settings /tmp/random.yaml"), "No changes.")
+			expect.Equal(t, "the plan after apply", l.Run("pcacct accounts plan --settings /tmp/random.yaml"), "No changes.")
 
 			exported := l.Run("pcacct accounts export --settings /tmp/random.yaml")
 			l.WriteFile("/tmp/exported.yaml", under(exported))
-			equal(t, "the plan after export", l.Run("pcacct accounts plan --prune --settings /tmp/exported.yaml"), "No changes.")
+			expect.Equal(t, "the plan after export", l.Run("pcacct accounts plan --prune --settings /tmp/exported.yaml"), "No changes.")
 			wantAsDeclared(t, l, tree)
 		}
 	})
@@ -126,6 +127,6 @@ func wantAsDeclared(t *testing.T, l *lab.Lab, tree settings.Accounts) {
 	if !tree.Prune {
 		have = slices.DeleteFunc(have, func(line string) bool { return !slices.Contains(want, line) })
 	}
-	equal(t, "the default user's level", l.Run("sacctmgr -nP show user ec2-user format=AdminLevel"), "Administrator")
-	equal(t, "the associations", fmt.Sprint(slices.Sorted(slices.Values(have))), fmt.Sprint(slices.Sorted(slices.Values(want))))
+	expect.Equal(t, "the default user's level", l.Run("sacctmgr -nP show user ec2-user format=AdminLevel"), "Administrator")
+	expect.Equal(t, "the associations", fmt.Sprint(slices.Sorted(slices.Values(have))), fmt.Sprint(slices.Sorted(slices.Values(want))))
 }

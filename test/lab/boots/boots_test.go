@@ -4,7 +4,6 @@
 package boots_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -12,13 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pcluster-accounting/internal/accounts"
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -120,7 +118,7 @@ func (s site) bootAcrossTheHour() {
 
 func (s site) wantFigures(t *testing.T, from string) {
 	start := s.hour.Add(-time.Hour).Format("2006-01-02T15:04:05")
-	report := decode[struct {
+	report := expect.JSON[struct {
 		Rows []struct {
 			Account string
 			usage.Amount
@@ -134,8 +132,8 @@ func (s site) wantFigures(t *testing.T, from string) {
 	for _, row := range report.Rows {
 		rows = append(rows, fmt.Sprint(row.Account, " ", row.Jobs, " ", row.CPUSeconds))
 	}
-	equal(t, "accounts, jobs and CPU seconds", rows, []string{"biology 2 " + held})
-	equal(t, "runs that never came up", report.Trust.NeverCameUp.Jobs, int64(5))
+	expect.Equal(t, "accounts, jobs and CPU seconds", rows, []string{"biology 2 " + held})
+	expect.Equal(t, "runs that never came up", report.Trust.NeverCameUp.Jobs, int64(5))
 	if report.Trust.Level != trust.Exact {
 		t.Fatalf("the verdict is %s: %+v", report.Trust.Level, report.Trust.Checks)
 	}
@@ -145,7 +143,7 @@ func (s site) wantFigures(t *testing.T, from string) {
 }
 
 func (s site) wantNoCharge(t *testing.T) {
-	invoice := decode[struct {
+	invoice := expect.JSON[struct {
 		Rows []struct{ Account, Total string }
 	}](t, s.Run(`pcacct invoice --format=json --start="$1" --end="$2"`,
 		s.hour.Add(-time.Hour).Format(time.RFC3339), s.hour.Add(time.Hour).Format(time.RFC3339)))
@@ -155,7 +153,7 @@ func (s site) wantNoCharge(t *testing.T) {
 			charged = append(charged, row.Account)
 		}
 	}
-	equal(t, "the accounts that pay", slices.Sorted(slices.Values(charged)), []string{"biology", "it"})
+	expect.Equal(t, "the accounts that pay", slices.Sorted(slices.Values(charged)), []string{"biology", "it"})
 }
 
 func (s site) wantRefund(t *testing.T) {
@@ -163,7 +161,7 @@ func (s site) wantRefund(t *testing.T) {
 		return // the jobs are of last year's budget
 	}
 	spent := func() float64 {
-		return decode[accounts.Statement](t, s.Run("pcacct accounts balance --format=json")).Budgets[0].Spent
+		return expect.JSON[accounts.Statement](t, s.Run("pcacct accounts balance --format=json")).Budgets[0].Spent
 	}
 	const minute = 1.0 / 60
 	if before := spent(); before < 2*minute {
@@ -173,17 +171,17 @@ func (s site) wantRefund(t *testing.T) {
 	if after := spent(); math.Abs(after) > minute {
 		t.Errorf("the budget has spent %v CPU hours", after)
 	}
-	equal(t, "the next apply", s.RunTimer("accounts").Stdout, "")
+	expect.Equal(t, "the next apply", s.RunTimer("accounts").Stdout, "")
 }
 
 func (s site) wantInstances(t *testing.T) {
-	equal(t, "the timer's exit status", s.RunTimer("instances").Code, 0)
+	expect.Equal(t, "the timer's exit status", s.RunTimer("instances").Code, 0)
 	var records []nodemap.Instance
 	for file := range strings.Lines(s.Run(`zcat "$1"/months/*/instances.json.gz`, s.Archive())) {
-		records = append(records, decode[struct{ Instances []nodemap.Instance }](t, file).Instances...)
+		records = append(records, expect.JSON[struct{ Instances []nodemap.Instance }](t, file).Instances...)
 	}
 	stored, launched := nodemap.NewInstances(records), s.Instances()
-	equal(t, "the instances", len(stored.All()), len(launched))
+	expect.Equal(t, "the instances", len(stored.All()), len(launched))
 	for _, want := range launched {
 		got := stored.At("hpc", want.Node, want.Launched.Unix()+2)
 		if got == nil || got.ID != want.ID || got.Launched != want.Launched.Unix() || (got.Ended == 0) != want.Ended.IsZero() {
@@ -193,7 +191,7 @@ func (s site) wantInstances(t *testing.T) {
 		}
 	}
 	if s.slurm != lab.Slurm22 {
-		equal(t, "the static node's type", stored.At("hpc", launched[0].Node, time.Now().Unix()).Type, launched[0].Type)
+		expect.Equal(t, "the static node's type", stored.At("hpc", launched[0].Node, time.Now().Unix()).Type, launched[0].Type)
 	}
 }
 
@@ -206,12 +204,12 @@ func (s site) wantNameKept(t *testing.T) {
 
 // findings returns the checks that warn or fail.
 func (s site) findings(t *testing.T) []check.Result {
-	report := decode[check.Report](t, s.Try("pcacct doctor --format=json").Stdout)
+	report := expect.JSON[check.Report](t, s.Try("pcacct doctor --format=json").Stdout)
 	return slices.DeleteFunc(report.Checks, func(r check.Result) bool { return r.Status != check.Warn && r.Status != check.Fail })
 }
 
 func (s site) wantSilentDoctor(t *testing.T) {
-	equal(t, "the doctor's findings", s.findings(t), []check.Result{})
+	expect.Equal(t, "the doctor's findings", s.findings(t), []check.Result{})
 }
 
 func (s site) wantMending(t *testing.T) {
@@ -226,19 +224,4 @@ func (s site) wantMending(t *testing.T) {
 		t.Error(r)
 	}
 	s.wantFigures(t, "--closed="+s.Archive())
-}
-
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in:\n%s", err, text)
-	}
-	return value
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }

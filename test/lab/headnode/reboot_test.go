@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/headnode"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -42,11 +43,11 @@ func TestAfterARebootEveryOverdueTimerSucceeds(t *testing.T) {
 	for weeksAgo := 4; weeksAgo > 0; weeksAgo-- {
 		want = append(want, path.Base(report(weeksAgo)))
 	}
-	equal(t, "reports", strings.Fields(l.Run(`ls "$1"/reports`, l.Archive())), want)
-	equal(t, "the report that was there", l.ReadFile(report(4)), "written before the head node was stopped")
-	equal(t, "reports that have the job", l.Run(`grep -l biology "$1"/reports/*`, l.Archive()), report(3))
-	contains(t, l.ReadFile(report(3)), "every account agrees")
+	expect.Equal(t, "reports", strings.Fields(l.Run(`ls "$1"/reports`, l.Archive())), want)
+	expect.Equal(t, "the report that was there", l.ReadFile(report(4)), "written before the head node was stopped")
+	expect.Equal(t, "reports that have the job", l.Run(`grep -l biology "$1"/reports/*`, l.Archive()), report(3))
+	expect.Contains(t, l.ReadFile(report(3)), "every account agrees")
 
-	checked := decode[headnode.Status](t, l.ReadFile(l.Archive()+"/"+headnode.StatusFolder+headnode.StatusName("hpc", headnode.Checked)))
-	equal(t, "the release in the doctor's note", checked.Release, path.Base(l.Run(`readlink "$1"`, headnode.CurrentRelease)))
+	checked := expect.JSON[headnode.Status](t, l.ReadFile(l.Archive()+"/"+headnode.StatusFolder+headnode.StatusName("hpc", headnode.Checked)))
+	expect.Equal(t, "the release in the doctor's note", checked.Release, path.Base(l.Run(`readlink "$1"`, headnode.CurrentRelease)))
 }

@@ -17,6 +17,7 @@ import (
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/stack/release"
 	"pcluster-accounting/test/golden"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/tool"
 	"pcluster-accounting/test/lab"
 )
@@ -62,7 +63,7 @@ func TestTheReleasedHeadNodeTakesThisRelease(t *testing.T) {
 			pcacct accounts balance --format=json | grep -E '"(account|measure|start|end|budget|spent|left|reserved)":'`, l.Archive())
 	}
 	before := figures()
-	contains(t, before, "physics", `"spent": 0.5,`)
+	expect.Contains(t, before, "physics", `"spent": 0.5,`)
 
 	t.Run("the old timers work after a hook that got no further than installing pcacct", func(t *testing.T) {
 		l := l.In(t)
@@ -73,7 +74,7 @@ func TestTheReleasedHeadNodeTakesThisRelease(t *testing.T) {
 		}
 	})
 	takesThisRelease(t, l)
-	equal(t, "closed months and balances", figures(), before)
+	expect.Equal(t, "closed months and balances", figures(), before)
 }
 
 func TestAHeadNodeWithTheReleasedFilesTakesThisRelease(t *testing.T) {
@@ -81,7 +82,7 @@ func TestAHeadNodeWithTheReleasedFilesTakesThisRelease(t *testing.T) {
 	l := lab.Start(t, lab.Options{Stock: true})
 	serveAWS(l)
 	frozen, err := txtar.ParseFile(frozenFiles)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, file := range frozen.Files {
 		l.WriteFile("/"+file.Name, string(file.Data))
 	}
@@ -106,23 +107,23 @@ func takesThisRelease(t *testing.T, l *lab.Lab) {
 	l.MustUpdate(cluster(labs))
 
 	l.Run("sha256sum --check --quiet /tmp/kept")
-	equal(t, "slurmdbd, which had no cause to restart", l.Run("systemctl show --property=MainPID slurmdbd"), slurmdbd)
-	equal(t, "services that this release did not write",
+	expect.Equal(t, "slurmdbd, which had no cause to restart", l.Run("systemctl show --property=MainPID slurmdbd"), slurmdbd)
+	expect.Equal(t, "services that this release did not write",
 		l.Run("grep -L '^# Written by pcacct' /etc/systemd/system/pcacct-*.service || true"), "")
-	equal(t, "units that systemd has in an older form",
+	expect.Equal(t, "units that systemd has in an older form",
 		l.Run(`systemctl show --property=NeedDaemonReload,LoadState 'pcacct-*' | grep -E '=(yes|not-found)' || true`), "")
-	equal(t, "links to units that are gone", l.Run("find /etc/systemd/system -xtype l -name 'pcacct-*'"), "")
+	expect.Equal(t, "links to units that are gone", l.Run("find /etc/systemd/system -xtype l -name 'pcacct-*'"), "")
 	l.Roll(time.Now().Add(-4*time.Hour), time.Now()) // as slurmdbd would have, had the cluster really been there
 	for _, name := range timers(l) {
 		succeeds(t, l.RunTimer(name))
 	}
-	equal(t, "the archive that waited", l.Run(`cat "$1/archives/$2".*`, l.Archive(), waiting), "not uploaded yet")
-	contains(t, l.As("alice").Run("/opt/slurm/bin/pcacct accounts balance"), "physics")
+	expect.Equal(t, "the archive that waited", l.Run(`cat "$1/archives/$2".*`, l.Archive(), waiting), "not uploaded yet")
+	expect.Contains(t, l.As("alice").Run("/opt/slurm/bin/pcacct accounts balance"), "physics")
 }
 
 func copyInto(t *testing.T, l *lab.Lab, from, to string) {
 	folder := tool.InRepo(t, from)
-	must(t, filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
+	expect.NoError(t, filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -137,14 +138,14 @@ func buildReleased(t *testing.T, settings string) (hash string, files map[string
 	source, binaries := t.TempDir(), t.TempDir()
 	env := append(os.Environ(), "CGO_ENABLED=0")
 	tool.MustRun(t, tool.InRepo(t, "."), env, "sh", "-c", `git archive "$0" | tar -x -C "$1"`, released, source)
-	must(t, os.CopyFS(filepath.Join(source, "cmd/assemble"), os.DirFS("testdata/assemble")))
+	expect.NoError(t, os.CopyFS(filepath.Join(source, "cmd/assemble"), os.DirFS("testdata/assemble")))
 	for _, goarch := range []string{"amd64", "arm64"} {
-		must(t, os.WriteFile(filepath.Join(binaries, release.BinaryName(goarch)), []byte("never downloaded"), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(binaries, release.BinaryName(goarch)), []byte("never downloaded"), 0o600))
 	}
 	own := filepath.Join(binaries, release.BinaryName(runtime.GOARCH))
-	must(t, os.Remove(own))
+	expect.NoError(t, os.Remove(own))
 	tool.MustRun(t, source, env, "go", "build", "-ldflags=-s -w", "-o", own, "./cmd/pcacct")
 	printed := tool.MustRun(t, source, env, "go", "run", "./cmd/assemble", settings, binaries, lab.ArchiveBucket)
-	r := decode[release.Release](t, printed.Stdout)
+	r := expect.JSON[release.Release](t, printed.Stdout)
 	return r.Hash, r.Files
 }

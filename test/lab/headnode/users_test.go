@@ -12,6 +12,7 @@ import (
 
 	"pcluster-accounting/internal/accounts"
 	"pcluster-accounting/internal/records/trust"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -50,7 +51,7 @@ func viewOf(t *testing.T, l *lab.Lab) view {
 	t.Helper()
 	var v view
 	ask := func(command string) document {
-		d := decode[document](t, l.Run("pcacct "+command+` --format=json "$@"`, period...))
+		d := expect.JSON[document](t, l.Run("pcacct "+command+` --format=json "$@"`, period...))
 		v.IsCalledWhole = v.IsCalledWhole || d.Trust.Level == trust.Exact || d.Trust.Level == trust.Caution
 		return d
 	}
@@ -68,10 +69,10 @@ func viewOf(t *testing.T, l *lab.Lab) view {
 	}
 	for _, id := range []string{"901", "902"} {
 		if found := l.Try(`pcacct job --format=json "$1"`, id); found.Code == 0 {
-			add(&v.Explained, id+"="+decode[document](t, found.Stdout).Runs[0].Cost)
+			add(&v.Explained, id+"="+expect.JSON[document](t, found.Stdout).Runs[0].Cost)
 		}
 	}
-	for _, b := range decode[accounts.Statement](t, l.Run("pcacct accounts balance --format=json")).Budgets {
+	for _, b := range expect.JSON[accounts.Statement](t, l.Run("pcacct accounts balance --format=json")).Budgets {
 		add(&v.Budgets, fmt.Sprint(b.Account, "=", b.Spent))
 	}
 	return v
@@ -97,16 +98,16 @@ func TestWhatUsersSee(t *testing.T) {
 
 	t.Run("by default any user sees everything on a login node", func(t *testing.T) {
 		alice := login.In(t).As("alice")
-		equal(t, "alice's view", viewOf(t, alice), everything)
-		equal(t, "files with the password", readableFilesWith(alice, "LabPassword1"), "")
-		equal(t, "pcacct's files with the password", login.In(t).Run("grep -rl LabPassword1 /opt/slurm/pcacct || true"), "")
+		expect.Equal(t, "alice's view", viewOf(t, alice), everything)
+		expect.Equal(t, "files with the password", readableFilesWith(alice, "LabPassword1"), "")
+		expect.Equal(t, "pcacct's files with the password", login.In(t).Run("grep -rl LabPassword1 /opt/slurm/pcacct || true"), "")
 	})
 	t.Run("a login node of the other architecture runs the other build", func(t *testing.T) {
 		other := map[string][2]string{"amd64": {"aarch64", "arm64"}, "arm64": {"x86_64", "amd64"}}[runtime.GOARCH]
 		said := login.In(t).As("alice").Run(`cd "$(mktemp -d)"
 			printf '#!/bin/sh\necho %s\n' "$1" | install /dev/stdin uname
 			PATH=$PWD:$PATH pcacct`, other[0])
-		equal(t, "the build that ran", said, "pcacct for "+other[1])
+		expect.Equal(t, "the build that ran", said, "pcacct for "+other[1])
 	})
 	t.Run("what needs the head node says so", func(t *testing.T) {
 		login := login.In(t)
@@ -114,11 +115,11 @@ func TestWhatUsersSee(t *testing.T) {
 			"accounts apply", "close", "node retire", "invoice --bill=100", "report --closed=s3://" + lab.ArchiveBucket,
 		} {
 			r := login.Try("pcacct " + command + " 2>&1")
-			equal(t, command+" fails", r.Code != 0, true)
-			contains(t, r.Stdout, "sudo")
+			expect.Equal(t, command+" fails", r.Code != 0, true)
+			expect.Contains(t, r.Stdout, "sudo")
 		}
 		withoutRole := l.In(t).As("alice").Try(`env -u AWS_ACCESS_KEY_ID pcacct report --closed="s3://$1"`, lab.ArchiveBucket)
-		contains(t, withoutRole.Stderr, "run this with sudo")
+		expect.Contains(t, withoutRole.Stderr, "run this with sudo")
 	})
 
 	said := l.MustUpdate(cluster(labs, "private: true"))
@@ -127,37 +128,37 @@ func TestWhatUsersSee(t *testing.T) {
 		t.Run("a private cluster's "+name+" node", func(t *testing.T) {
 			machine := machine.In(t)
 			for user, want := range map[string]view{"alice": onlyPhysics, "bob": onlyBiology, "carol": onlyPhysics} {
-				equal(t, user+"'s view", viewOf(t, machine.As(user)), want)
+				expect.Equal(t, user+"'s view", viewOf(t, machine.As(user)), want)
 			}
 			alice := machine.As("alice")
-			equal(t, "files that tell alice of the other lab", readableFilesWith(alice, `biology|\b9002\b`), "")
+			expect.Equal(t, "files that tell alice of the other lab", readableFilesWith(alice, `biology|\b9002\b`), "")
 			fromSlurm := alice.Try(`set +e; squeue; sacct -aS "$1"; sshare -a; sacctmgr -nP show associations; sacctmgr -nP show accounts
 				sacctmgr -nP show users; scontrol show assoc_mgr flags=assoc,users
 				sreport -nP cluster AccountUtilizationByUser start="$1"`, jobStart.Format(time.DateOnly)).Stdout
-			contains(t, fromSlurm, "901", "hpc|physics|alice|")
+			expect.Contains(t, fromSlurm, "901", "hpc|physics|alice|")
 			if strings.Contains(fromSlurm, "bob") || strings.Contains(fromSlurm, "biology") {
 				t.Errorf("Slurm shows alice:\n%s", fromSlurm)
 			}
 			coordinators := machine.As("carol").Run(`pcacct report --account=physics --by=user "$@"`, period...)
-			contains(t, coordinators, "alice", "not the cluster's totals")
-			equal(t, "bob's queue", machine.As("bob").Run("squeue -ho %i"), held)
-			contains(t, alice.Try("pcacct accounts export").Stderr, "sudo")
+			expect.Contains(t, coordinators, "alice", "not the cluster's totals")
+			expect.Equal(t, "bob's queue", machine.As("bob").Run("squeue -ho %i"), held)
+			expect.Contains(t, alice.Try("pcacct accounts export").Stderr, "sudo")
 		})
 	}
 	t.Run("a user who is in no account sees nothing, and is told that it is not all", func(t *testing.T) {
 		l.In(t).Run("useradd dave")
-		equal(t, "dave's view", viewOf(t, l.In(t).As("dave")), view{})
+		expect.Equal(t, "dave's view", viewOf(t, l.In(t).As("dave")), view{})
 	})
 	t.Run("root still sees everything, and the doctor is content", func(t *testing.T) {
 		l := l.In(t)
-		equal(t, "root's view", viewOf(t, l), everything)
-		equal(t, "the hook names a lab", strings.Contains(said, "biology"), false)
-		contains(t, l.Try("pcacct doctor").Stdout, "both daemons show users only what is theirs")
+		expect.Equal(t, "root's view", viewOf(t, l), everything)
+		expect.Equal(t, "the hook names a lab", strings.Contains(said, "biology"), false)
+		expect.Contains(t, l.Try("pcacct doctor").Stdout, "both daemons show users only what is theirs")
 		l.Run("sed -i /PrivateData/d /opt/slurm/etc/pcacct_slurmdbd.conf")
 		l.RestartDaemon(lab.Slurmdbd)
-		contains(t, l.Try("pcacct doctor").Stdout, "the cluster is private, but slurmdbd shows everyone")
+		expect.Contains(t, l.Try("pcacct doctor").Stdout, "the cluster is private, but slurmdbd shows everyone")
 	})
 
 	l.MustUpdate(cluster(labs))
-	equal(t, "alice's view once privacy is off again", viewOf(t, login.As("alice")), everything)
+	expect.Equal(t, "alice's view once privacy is off again", viewOf(t, login.As("alice")), everything)
 }

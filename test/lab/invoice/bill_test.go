@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakebill"
 	"pcluster-accounting/test/lab"
 )
@@ -47,7 +48,7 @@ func TestTheBillIsJoinedToTheInstancesThatRan(t *testing.T) {
 			want[account] += part * hourly * instance.Ended.Sub(instance.Launched).Hours()
 		}
 	}
-	equal(t, "instances, the static node's included", len(l.Instances()), 4)
+	expect.Equal(t, "instances, the static node's included", len(l.Instances()), 4)
 	l.WriteFile("/tmp/bill.csv", string(fakebill.CSV(rows)))
 
 	var invoice struct {

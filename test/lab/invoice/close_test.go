@@ -11,11 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -52,8 +51,8 @@ func TestMonthsOutliveTheDatabase(t *testing.T) {
 		s.purge(t)
 
 		s.StopDaemon(lab.Slurmdbd)
-		equal(t, "the figures from the bucket", s.figures("--closed="+archive), live)
-		equal(t, "the figures from a copy and the bucket together", s.figures("--closed=/tmp/again --closed="+archive), live)
+		expect.Equal(t, "the figures from the bucket", s.figures("--closed="+archive), live)
+		expect.Equal(t, "the figures from a copy and the bucket together", s.figures("--closed=/tmp/again --closed="+archive), live)
 		s.damage(t)
 	})
 }
@@ -66,7 +65,7 @@ func start(t *testing.T, slurm lab.Version) site {
 		first: usage.Month(thisMonth.AddDate(0, -4, 0), zone), second: usage.Month(thisMonth.AddDate(0, -3, 0), zone),
 	}
 	s.ServeS3(s.bucket)
-	equal(t, "layouts recorded at creation", s.Run(`ls "$1" | wc -l`, string(headnode.This().Recorder().Layouts)), "1")
+	expect.Equal(t, "layouts recorded at creation", s.Run(`ls "$1" | wc -l`, string(headnode.This().Recorder().Layouts)), "1")
 	s.Run(`rm "$1"/*; touch -d "$2" "$3"; pcacct record-nodes`,
 		string(headnode.This().Recorder().Layouts), s.first.Start.Format(time.RFC3339), headnode.ClusterFile)
 
@@ -118,7 +117,7 @@ func (s site) wantCharges(t *testing.T) {
 		for _, row := range invoice.Rows {
 			rows = append(rows, strings.Join([]string{row.Account, row.Charge, row.Waived, row.Basis}, " "))
 		}
-		equal(t, month, strings.Join(rows, ", "), want)
+		expect.Equal(t, month, strings.Join(rows, ", "), want)
 	}
 }
 
@@ -128,16 +127,16 @@ func (s site) interruptThenCatchUp(t *testing.T) {
 		t.Fatal(r)
 	}
 	fails(t, s.Try(`pcacct report --closed="$1" --month="$2"`, archive, name(s.first)), 2, "no closed month lies in the period")
-	equal(t, "doctor's verdict on a new head node with an old record of nodes", s.doctor(t), "ok")
+	expect.Equal(t, "doctor's verdict on a new head node with an old record of nodes", s.doctor(t), "ok")
 	s.Run("touch --date='3 months ago' /etc/systemd/system/pcacct-close.timer")
-	equal(t, "doctor's verdict", s.doctor(t), "fail")
+	expect.Equal(t, "doctor's verdict", s.doctor(t), "fail")
 
 	s.bucket.with(func() { s.bucket.refused = "" })
 	if r := s.RunTimer("close"); r.Code != 0 {
 		t.Fatal(r)
 	}
-	equal(t, "doctor's verdict once caught up", s.doctor(t), "ok")
-	equal(t, "layouts in the bucket", len(s.bucket.folder("nodes/")), 2)
+	expect.Equal(t, "doctor's verdict once caught up", s.doctor(t), "ok")
+	expect.Equal(t, "layouts in the bucket", len(s.bucket.folder("nodes/")), 2)
 }
 
 func (s site) doctor(t *testing.T) string {
@@ -152,7 +151,7 @@ func (s site) closeAgain(t *testing.T) {
 	for _, month := range []string{name(s.first), name(s.second)} {
 		s.Run(`pcacct close --to=/tmp/again --month="$1"`, month)
 		const runs = "/runs/runs.csv.gz"
-		equal(t, "the runs of "+month, s.ReadFile("/tmp/again/months/"+month+runs), s.bucket.folder("months/" + month)[runs])
+		expect.Equal(t, "the runs of "+month, s.ReadFile("/tmp/again/months/"+month+runs), s.bucket.folder("months/" + month)[runs])
 	}
 }
 
@@ -174,7 +173,7 @@ func (s site) purge(t *testing.T) {
 		s.first.Start.Format(time.DateOnly), s.second.End.Format(time.DateOnly))
 	s.Run(`pcacct close --month="$1"; rm -r "$2"`, name(s.first), string(headnode.This().Recorder().Layouts))
 	s.storeThePresentMonth(t)
-	equal(t, "the first month", s.bucket.folder("months/"+name(s.first)), before)
+	expect.Equal(t, "the first month", s.bucket.folder("months/"+name(s.first)), before)
 	s.Run(`grep -q g5.12xlarge "$1"/*`, string(headnode.This().Recorder().Layouts))
 }
 
@@ -204,12 +203,5 @@ func fails(t *testing.T, r lab.Result, code int, message string) {
 	t.Helper()
 	if r.Code != code || r.Stdout != "" || !strings.Contains(r.Stderr, message) {
 		t.Errorf("%s\nwant exit status %d, and only: %s", r, code, message)
-	}
-}
-
-func equal(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s: %s", what, diff)
 	}
 }

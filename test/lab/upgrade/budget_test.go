@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -32,7 +33,7 @@ func TestAnUpgradeRefillsNoBudget(t *testing.T) {
 		t.Fatal(r)
 	}
 	left := b.Run("sacctmgr -nP show associations cluster=hpc account=physics format=GrpTRESMins | grep .")
-	equal(t, "what is left after a minute that cost 1", left, "billing=48000000,cpu=5952")
+	expect.Equal(t, "what is left after a minute that cost 1", left, "billing=48000000,cpu=5952")
 	b.AwaitJob(b.As("alice").Submit("--time=1", "--wrap=true"), "COMPLETED")
 	if r := b.As("bob").Try("sbatch --wrap=true"); r.Code == 0 {
 		t.Errorf("bob has no account, but %s", r)

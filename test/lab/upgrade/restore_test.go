@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -39,8 +40,8 @@ func TestARestoredClusterGoesOnFromTheEarlierOne(t *testing.T) {
 		t.Error(r)
 	}
 	b.Run("sacctmgr -i show runawayjobs; pcacct close --final")
-	equal(t, "the closed month", report(t, b, "--month=this", closed), before)
+	expect.Equal(t, "the closed month", report(t, b, "--month=this", closed), before)
 
 	last, _ := strconv.Atoi(later)
-	equal(t, "the first job id", b.Submit("--wrap=true"), strconv.Itoa(last+1))
+	expect.Equal(t, "the first job id", b.Submit("--wrap=true"), strconv.Itoa(last+1))
 }

@@ -12,6 +12,7 @@ import (
 
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/lab"
 )
 
@@ -43,23 +44,23 @@ func TestASuccessorContinuesTheHistory(t *testing.T) {
 
 	b := a.BootSuccessor(lab.Options{Slurm: lab.Slurm26, Settings: "clusters: [" + next + ", " + old + "]"})
 	firstID := createWithAnEarlyJob(t, b)
-	equal(t, "the first job id", firstID, lastID+1)
-	equal(t, "the report from the database", report(t, b, flag(kept)), before[0])
-	equal(t, "the purged month, from the bucket", report(t, b, flag(purged), closed), before[1])
+	expect.Equal(t, "the first job id", firstID, lastID+1)
+	expect.Equal(t, "the report from the database", report(t, b, flag(kept)), before[0])
+	expect.Equal(t, "the purged month, from the bucket", report(t, b, flag(purged), closed), before[1])
 	b.Run(`source /etc/pcacct/node.env; ls "/srv/s3/$PCACCT_ARCHIVE_BUCKET/$PCACCT_ARCHIVE_PREFIX"archives/hpc_job_table_*`)
 
-	equal(t, "what Slurm's commands complain of", b.Try("squeue; sacct").Stderr, "")
+	expect.Equal(t, "what Slurm's commands complain of", b.Try("squeue; sacct").Stderr, "")
 
 	b.MustUpdate("clusters: [" + next + "]")
 	b.RestartDaemon(lab.Slurmctld)
 	id := b.Submit("--wrap=sleep 1")
 	b.AwaitJob(id, "COMPLETED")
-	equal(t, "the next job id", id, strconv.Itoa(firstID+1))
-	equal(t, "repeated ids", b.SQL("SELECT id_job FROM "+b.Table("job")+" GROUP BY id_job HAVING COUNT(*) > 1"), "")
+	expect.Equal(t, "the next job id", id, strconv.Itoa(firstID+1))
+	expect.Equal(t, "repeated ids", b.SQL("SELECT id_job FROM "+b.Table("job")+" GROUP BY id_job HAVING COUNT(*) > 1"), "")
 
 	b.Run("sleep 1; pcacct close --final")
 	both := "--start=" + kept.Start.Format(time.DateOnly)
-	equal(t, "the closed months, with both clusters' jobs", report(t, b, both, closed), report(t, b, both))
+	expect.Equal(t, "the closed months, with both clusters' jobs", report(t, b, both, closed), report(t, b, both))
 	wantHealthy(t, b)
 }
 
@@ -139,7 +140,7 @@ func TestNoJobRunsOnADatabaseWithoutTheHistory(t *testing.T) {
 		t.Error(r)
 	}
 	l.AwaitSuccess(`journalctl -u slurmctld --grep="$1"`, "the database has no cluster hpc to succeed")
-	equal(t, "slurmctld", strings.TrimSpace(l.Try("systemctl is-active slurmctld").Stdout), "failed")
+	expect.Equal(t, "slurmctld", strings.TrimSpace(l.Try("systemctl is-active slurmctld").Stdout), "failed")
 }
 
 // comeBack runs the manual's commands for a retired cluster.
@@ -157,7 +158,7 @@ func TestThePredecessorComesBackAfterARefusedConversion(t *testing.T) {
 	a := lab.Start(t, lab.Options{Slurm: lab.Slurm22})
 	ago := func(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
 	a.Seed(lab.Job{ID: 10, Start: ago(30), End: ago(1)}, lab.Job{ID: 9000, Start: ago(23), End: ago(22)})
-	equal(t, "the last job id, although an earlier job ran for longer", a.Run("pcacct last-job-id"), "9000")
+	expect.Equal(t, "the last job id, although an earlier job ran for longer", a.Run("pcacct last-job-id"), "9000")
 	a.Run(retire)
 
 	b := a.BootSuccessor(lab.Options{Slurm: lab.Slurm24, Settings: "clusters: [" + next + "]"})
@@ -165,11 +166,4 @@ func TestThePredecessorComesBackAfterARefusedConversion(t *testing.T) {
 		t.Error(r)
 	}
 	comeBack(t, a)
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }
