@@ -15,7 +15,7 @@ TOOLS := .tools/bin
 SOURCES := git ls-files --cached --others --exclude-standard
 JOURNEY_TOOLS := cdk moto pcluster older-pclusters python-lint duckdb chromium
 # test/tree checks that this names every package that starts a goroutine.
-CONCURRENT_PACKAGES := ./internal/headnode/doctor ./internal/invoice/bill ./internal/records/sacct ./internal/slurm ./internal/stack/preflight
+CONCURRENT_PACKAGES := ./internal/headnode/doctor ./internal/invoice ./internal/invoice/bill ./internal/records/sacct ./internal/slurm ./internal/stack/preflight ./internal/ui/present
 
 # The compiler collects garbage less often, unless it nears the memory limit. What it builds is the same.
 FAST_COMPILE := GOGC=400 GOMEMLIMIT=2GiB

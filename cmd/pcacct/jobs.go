@@ -77,6 +77,7 @@ func (f *jobsFlags) run(cmd *cobra.Command) error {
 		o.Warn = warner(cmd)
 	}
 	if o.Prices != nil {
+		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(pricedListMemory)
 	}
 	list, err := jobs.Find(cmd.Context(), from, o)

@@ -225,7 +225,7 @@ func TestAJobOfUnderASecondIsExplainedAtItsPriceOnTheInvoice(t *testing.T) {
 	o.Observe, o.ChargesOnly, o.Itemize = func(*usage.Run, int) {}, true, func(string) bool { return false }
 	o.Explain = func(r *usage.Run) bool { return r.Account == "x" }
 	inv := makeFrom(t, o, besidePlainJob(run("x", "q-dy-a-1", 1, 600, 600), record("i-1", "q-dy-a-1", 0, 1800)))
-	charges := slices.Collect(inv.Explained())
+	charges := inv.Explained()
 	if len(charges) != 1 || charges[0].Number != 0 || charges[0].Total() != 300 {
 		t.Errorf("the explained charges are %+v", charges)
 	}

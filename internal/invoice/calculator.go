@@ -26,6 +26,9 @@ type calculator struct {
 	// span is the time that is charged, and active the part of it from the first run's start to the last one's end.
 	span, active usage.Span
 
+	// deferring means that it is not yet known which users are itemized; see chargesonly.go.
+	deferring bool
+
 	observed int
 	clusters map[string]*cluster
 	users    map[association]*Line
@@ -34,9 +37,8 @@ type calculator struct {
 	metered map[*nodemap.Instance]bool
 	// briefRuns has the first run of less than a second on each recorded instance.
 	briefRuns map[*nodemap.Instance]*briefRun
-	// explained has the accounts of the runs that get an explanation, and the time in which they all lie.
-	explained     map[string]bool
-	explainedSpan usage.Span
+	// explained has the accounts of the runs that get an explanation.
+	explained map[string]bool
 
 	// Reused from run to run, or from node to node:
 	ranges      []hostlist.Range
@@ -53,11 +55,11 @@ type association struct {
 
 func newCalculator(o Options, instances nodemap.Instances) *calculator {
 	c := &calculator{
-		Options: o, byCause: o.isByCause(), instances: instances,
+		Options: o, byCause: o.isByCause(), deferring: o.ChargesOnly, instances: instances,
 		span: o.Period.Span(), active: usage.Span{From: math.MaxInt64},
 		clusters: map[string]*cluster{}, users: map[association]*Line{},
 		tariffs: tariffs{}, metered: map[*nodemap.Instance]bool{}, briefRuns: map[*nodemap.Instance]*briefRun{},
-		explained: map[string]bool{}, explainedSpan: usage.Span{From: math.MaxInt64},
+		explained: map[string]bool{},
 	}
 	c.inv = &Invoice{
 		Period: o.Period, Currency: Currency(o.Settings.Billing.EffectiveCurrency()), settings: o.Settings,
@@ -75,8 +77,9 @@ func (c *calculator) add(run *usage.Run) {
 		c.Observe(run, c.observed)
 	}
 	c.observed++
-	if c.explains(run) {
-		c.noteExplained(run)
+	explained := c.explains(run)
+	if explained && run.Started() {
+		c.explained[run.Account] = true
 	}
 	span := c.span.Within(usage.Span{From: run.Start, To: run.Until()})
 	if run.Seconds(span) <= 0 {
@@ -86,8 +89,9 @@ func (c *calculator) add(run *usage.Run) {
 	c.active = usage.Span{From: min(c.active.From, span.From), To: max(c.active.To, span.To)}
 	cluster, user := c.cluster(run.Cluster), c.user(association{account: run.Account, user: run.User})
 	err := c.findNodes(cluster, run)
-	waits := c.ChargesOnly && err == nil && !c.explains(run) // for itemizeWaitingRuns
-	e := c.entryFor(run, c.observed-1, user, user.itemized || (c.ChargesOnly && !waits))
+	// A run with nodes of several kinds has a hold for each, and they must share one entry.
+	pending := c.ChargesOnly && err == nil && !explained && !slices.ContainsFunc(c.specs, func(s *nodeSpec) bool { return s != c.specs[0] })
+	e := c.entryFor(run, c.observed-1, user, user.itemized || (c.ChargesOnly && !pending))
 	if !run.Continued || run.Start <= c.span.From {
 		e.runs++
 	}
@@ -101,15 +105,13 @@ func (c *calculator) add(run *usage.Run) {
 	var h *hold
 	for i, nodes := range c.ranges {
 		spec := c.specs[i]
+		start := spec.set.startAt(nodes.First)
 		if h == nil || h.spec != spec {
-			h = total.holdOf(run, spec)
-			h.entry, h.waived, h.factor = e, waived, cluster.factors[strings.ToLower(run.QOS)]
-			h.lostItsNode = run.State == "NODE_FAIL"
-			if waits {
-				user.waiting = append(user.waiting, waitingRun{h, int32(c.observed - 1), run.ID})
-			}
+			h = start.holds.add(total.holdOf(run, spec))
+			h.entry, h.number, h.pending = e, int32(c.observed-1), pending
+			h.waived, h.factor = waived, cluster.factors[strings.ToLower(run.QOS)]
 		}
-		spec.set.place(h, nodes)
+		start.place(h, nodes.Last)
 	}
 }
 
@@ -122,8 +124,8 @@ func (c *calculator) entryFor(run *usage.Run, number int, user *Line, ofItsOwn b
 	if !ofItsOwn {
 		return user.entries[0]
 	}
-	e := &entry{number: int32(number), id: run.ID, start: run.Start, nodes: run.NodeList}
-	e.runLabels = user.labelsOf(runLabels{cluster: run.Cluster, account: run.Account, user: run.User, state: run.State})
+	e := user.arena.add(entry{number: int32(number), id: run.ID, start: run.Start, nodes: run.NodeList})
+	e.runLabels = user.labelsOf(runLabels{cluster: run.Cluster, account: run.Account, user: run.User, state: run.State, line: user})
 	user.entries = append(user.entries, e)
 	if c.explains(run) {
 		c.inv.explanations[e] = &Explanation{}
@@ -135,9 +137,9 @@ func (c *calculator) user(key association) *Line {
 	user := c.users[key]
 	if user == nil {
 		user = &Line{Name: key.user, ofNoUser: key.ofNoUser}
-		user.itemized = !key.ofNoUser && !c.ChargesOnly && c.itemizes(key.account)
+		user.itemized = !key.ofNoUser && !c.deferring && c.itemizes(key.account)
 		if !user.itemized {
-			user.entries = []*entry{{}}
+			user.entries = []*entry{{runLabels: &runLabels{account: key.account, user: key.user, line: user}}}
 		}
 		c.users[key] = user
 	}
@@ -182,7 +184,7 @@ func (c *calculator) finish(ctx context.Context, verdict trust.Verdict) (*Invoic
 	inv := c.inv
 	inv.Trust, inv.subperiods = verdict, c.subperiods()
 	if c.ChargesOnly {
-		c.itemizeWaitingRuns()
+		c.chooseItemized()
 	}
 	c.noteRecordedNodes()
 	if c.AWSBill == nil {
@@ -192,6 +194,9 @@ func (c *calculator) finish(ctx context.Context, verdict trust.Verdict) (*Invoic
 	}
 	if err := c.chargeNodes(ctx); err != nil {
 		return nil, err
+	}
+	if c.skipsOtherAccounts() {
+		c.dropOtherAccounts()
 	}
 	c.chargeUnused()
 	c.checkSettings()
@@ -219,7 +224,6 @@ func (c *calculator) totalLine() *Line {
 			total.Parts = append(total.Parts, account)
 		}
 		user := c.users[key]
-		slices.SortFunc(user.entries, compareRuns)
 		for _, e := range user.entries {
 			user.Runs += int64(e.runs)
 		}
@@ -240,11 +244,4 @@ func compareAssociations(a, b association) int {
 	default:
 		return 1
 	}
-}
-
-func compareRuns(a, b *entry) int {
-	if a.start != b.start {
-		return cmp.Compare(a.start, b.start)
-	}
-	return cmp.Or(cmp.Compare(a.id.Job, b.id.Job), cmp.Compare(a.id.Part, b.id.Part), cmp.Compare(a.cluster, b.cluster))
 }

@@ -322,7 +322,7 @@ func TestARunIsExplained(t *testing.T) {
 		runs{run("x", "q-dy-a-1", 2, 0, 2*hour), run("y", "q-dy-a-1", 4, 0, 3*hour), run("z", "q-dy-a-1", 8, 3*hour, 4*hour)},
 		[]nodemap.Instance{record("i-1", "q-dy-a-1", 0, 4*hour)},
 	})
-	charges := slices.Collect(inv.Explained())
+	charges := inv.Explained()
 	if len(charges) != 1 {
 		t.Fatalf("%d runs are explained", len(charges))
 	}

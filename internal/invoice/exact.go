@@ -117,6 +117,25 @@ func (a exact) portion(part, total exact) exact {
 	return a.fraction(part.shifted(dropped), total.shifted(dropped)+1)
 }
 
+// divideProduct divides n times part by total, with nothing rounded. The part must not exceed the total.
+func divideProduct(n int64, part, total exact) (quotient int64, remainder exact) {
+	quotient = int64(whole(n).portion(part, total).low) // which may be a little too small
+	top, high, low := part.product(n)
+	topTaken, highTaken, lowTaken := total.product(quotient)
+	for {
+		var borrow uint64
+		low, borrow = bits.Sub64(low, lowTaken, 0)
+		high, borrow = bits.Sub64(high, highTaken, borrow)
+		top -= topTaken + borrow
+		remainder = exact{high, low}
+		if top == 0 && remainder.compare(total) < 0 {
+			return quotient, remainder
+		}
+		quotient++
+		topTaken, highTaken, lowTaken = 0, total.high, total.low
+	}
+}
+
 func (a exact) shifted(by int) int64 {
 	if by >= 64 {
 		return int64(a.high >> (by - 64))

@@ -19,7 +19,7 @@ type Explanation struct {
 	// Neighbours has each run that held one of the same nodes at the same time, once.
 	Neighbours []Neighbour
 
-	seen map[*entry]bool
+	seen map[int32]bool // by number
 }
 
 // Neighbour is a run that shared a node with another.
@@ -33,13 +33,6 @@ type Neighbour struct {
 
 func (c *calculator) explains(run *usage.Run) bool { return c.Explain != nil && c.Explain(run) }
 
-func (c *calculator) noteExplained(run *usage.Run) {
-	if run.Started() {
-		c.explained[run.Account] = true
-		c.explainedSpan = usage.Span{From: min(c.explainedSpan.From, run.Start), To: max(c.explainedSpan.To, run.Until())}
-	}
-}
-
 func (c *calculator) explain(u use) {
 	if len(c.inv.explanations) == 0 {
 		return
@@ -50,7 +43,7 @@ func (c *calculator) explain(u use) {
 			continue
 		}
 		if e.seen == nil {
-			e.seen = map[*entry]bool{h.entry: true}
+			e.seen = map[int32]bool{h.number: true}
 		}
 		e.Share, e.Seconds = max(e.Share, float64(h.share)/wholeNode), h.seconds(c.span)
 		e.NodeHours += float64(h.share) / wholeNode * float64(e.Seconds*u.nodes.Count()) / 3600
@@ -58,9 +51,9 @@ func (c *calculator) explain(u use) {
 			e.Instances = append(e.Instances, *u.instance)
 		}
 		for _, other := range u.holds {
-			if run := other.entry; other.span().Overlaps(h.span()) && run.runLabels != nil && !e.seen[run] {
-				e.seen[run] = true
-				e.Neighbours = append(e.Neighbours, Neighbour{int(run.number), run.id, run.account, run.user, u.nodes.String()})
+			if other.span().Overlaps(h.span()) && !e.seen[other.number] {
+				e.seen[other.number] = true
+				e.Neighbours = append(e.Neighbours, Neighbour{int(other.number), other.id, other.entry.account, other.entry.user, u.nodes.String()})
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package invoice
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -23,7 +24,7 @@ type Line struct {
 	entries  []*entry
 	itemized bool
 	labels   []*runLabels // of its entries
-	waiting  []waitingRun // see itemizeWaitingRuns
+	arena    arena[entry]
 	// ofNoUser marks the line of what an account pays as an owner, or for the shared costs.
 	ofNoUser bool
 	// chosenRuns, if set, are the lines of those of a user's runs that a filter kept.
@@ -41,11 +42,16 @@ type entry struct {
 	id     jobid.ID
 	start  int64
 	nodes  string
+
 	*runLabels
 }
 
 // runLabels are the words that many runs have in common.
-type runLabels struct{ cluster, account, user, state string }
+type runLabels struct {
+	cluster, account, user, state string
+
+	line *Line // the user's
+}
 
 // labelsOf keeps one copy of each. A user has only a few, so a search is quicker than a map.
 func (l *Line) labelsOf(labels runLabels) *runLabels {
@@ -214,8 +220,18 @@ func (l *Line) divideAmongUsers(sharedToNoUser bool) {
 	}
 }
 
+// divideAmongRuns first puts a user's entries in order, which decides between runs with an equal claim to a cent.
 func (l *Line) divideAmongRuns() division {
+	slices.SortFunc(l.entries, compareRuns)
 	return divide(l.rounded, len(l.entries), func(i int) exactParts { return l.entries[i].exact() })
+}
+
+func compareRuns(a, b *entry) int {
+	if a.start != b.start {
+		return cmp.Compare(a.start, b.start)
+	}
+	return cmp.Or(cmp.Compare(a.id.Job, b.id.Job), cmp.Compare(a.id.Part, b.id.Part), cmp.Compare(a.cluster, b.cluster),
+		cmp.Compare(a.number, b.number))
 }
 
 // runLines yields a line for each of an itemized user's runs, in order of start. Each has that run as its one entry.

@@ -110,15 +110,17 @@ func apportion(amount Money, weights []exact) []Money {
 	}
 	parts, losses := make([]Money, len(weights)), make([]loss, len(weights))
 	leftOver := amount
-	bigAmount, bigTotal := big.NewInt(int64(amount)), total.toBig(new(big.Int))
-	var bigWeight, product, part, lost big.Int
 	for i, weight := range weights {
-		product.Mul(bigAmount, weight.toBig(&bigWeight))
-		part.QuoRem(&product, bigTotal, &lost)
-		parts[i], losses[i] = Money(part.Int64()), loss{fromBig(&lost), i}
+		part, lost := divideProduct(int64(amount), weight, total)
+		parts[i], losses[i] = Money(part), loss{lost, i}
 		leftOver -= parts[i]
 	}
-	slices.SortFunc(losses, func(a, b loss) int { return cmp.Or(b.lost.compare(a.lost), cmp.Compare(a.part, b.part)) })
+	slices.SortFunc(losses, func(a, b loss) int {
+		if a.lost != b.lost {
+			return b.lost.compare(a.lost)
+		}
+		return cmp.Compare(a.part, b.part)
+	})
 	for _, l := range losses[:leftOver] {
 		parts[l.part]++
 	}

@@ -9,6 +9,7 @@ import (
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/slurm/hostlist"
+	"pcluster-accounting/internal/slurm/jobid"
 )
 
 // cluster is the nodes of one cluster that runs or records have named so far.
@@ -25,8 +26,9 @@ type nodeSet struct {
 	cluster *cluster
 	stem    string
 	// specs has one for each layout in which the nodes were used, since an update can change their instance type.
-	specs      []*nodeSpec
-	placements []placement
+	specs []*nodeSpec
+	// starts has the ranges that runs held, by their first node.
+	starts map[int64]*rangeStart
 	// recorded has the numbers of the nodes whose instances are known, in order, and firstLaunch says since when.
 	recorded    []int64
 	firstLaunch map[int64]int64
@@ -41,7 +43,9 @@ type nodeSpec struct {
 	highest int64 // the highest number of a node that a run has named
 	pool    *meter
 	reasons estimateReasons
-	err     error // why runs on these nodes cannot be priced
+	// reasonsOfHolds are those that any hold on these nodes has.
+	reasonsOfHolds estimateReasons
+	err            error // why runs on these nodes cannot be priced
 }
 
 // resource names a compute resource.
@@ -57,11 +61,15 @@ type hold struct {
 	factor                qosFactor
 	spec                  *nodeSpec
 	entry                 *entry
+	number                int32
+	id                    jobid.ID
 	reasons               estimateReasons
 	// reasonsIfOverfull says why the share may be too large. If a node is overfull,
 	// that makes an estimate of every run whose share is reduced.
 	reasonsIfOverfull                estimateReasons
 	waived, lostItsNode, withoutGPUs bool
+	// pending means that the run may yet get an entry of its own; see chargesonly.go.
+	pending bool
 }
 
 func (h *hold) span() usage.Span { return usage.Span{From: h.start, To: h.until} }
@@ -72,15 +80,31 @@ func (h *hold) seconds(within usage.Span) int64 {
 	return run.Seconds(within)
 }
 
-// placement is a range of a set's nodes that a run held.
-type placement struct {
-	*hold
-	first, last uint32
+// rangeStart is the ranges of a set's nodes that begin at the same node.
+type rangeStart struct {
+	placements []placement
+	holds      arena[hold]
 }
 
-func (s *nodeSet) place(h *hold, nodes hostlist.Range) {
-	s.placements = append(s.placements, placement{h, uint32(nodes.First), uint32(nodes.Last)})
-	h.spec.highest = max(h.spec.highest, nodes.Last)
+// placement is a run's hold on the nodes from a rangeStart to a last one.
+type placement struct {
+	*hold
+	last int64
+}
+
+func (s *nodeSet) startAt(first int64) *rangeStart {
+	found := s.starts[first]
+	if found == nil {
+		found = &rangeStart{}
+		s.starts[first] = found
+	}
+	return found
+}
+
+func (r *rangeStart) place(h *hold, last int64) {
+	r.placements = append(r.placements, placement{h, last})
+	h.spec.highest = max(h.spec.highest, last)
+	h.spec.reasonsOfHolds |= h.reasons
 }
 
 var (
@@ -128,7 +152,7 @@ func (c *calculator) cluster(name string) *cluster {
 func (cl *cluster) set(stem string) *nodeSet {
 	found := cl.sets[stem]
 	if found == nil {
-		found = &nodeSet{cluster: cl, stem: stem}
+		found = &nodeSet{cluster: cl, stem: stem, starts: map[int64]*rangeStart{}}
 		cl.sets[stem] = found
 	}
 	return found
@@ -240,8 +264,9 @@ func capacityOf(ranges []hostlist.Range, specs []*nodeSpec) capacity {
 
 // holdOf gives a run its share of each node of a spec: the largest of its shares of the CPUs, GPUs and memory.
 // Slurm records only the sum over a run's nodes, so the run is taken to hold the same fraction of each.
-func (total capacity) holdOf(run *usage.Run, spec *nodeSpec) *hold {
-	h := &hold{
+func (total capacity) holdOf(run *usage.Run, spec *nodeSpec) hold {
+	h := hold{
+		id: run.ID, lostItsNode: run.State == "NODE_FAIL",
 		start: run.Start, until: run.Until(), elapsed: run.Elapsed, spec: spec,
 		share:       max(1, nodeShare(run.CPUs, total.cpus)), // some run must pay for a node that is in use
 		cpus:        float32(float64(run.CPUs) * float64(spec.CPUs) / float64(total.cpus)),

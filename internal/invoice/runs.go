@@ -3,7 +3,12 @@ package invoice
 import (
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pcluster-accounting/internal/ui/crash"
 )
 
 // RunCharge is what one run costs: its row in the invoice by job.
@@ -22,27 +27,65 @@ type RunCharge struct {
 
 // RunCharges yields the charge of each itemized run that has time in the period, by account, user and start.
 func (inv *Invoice) RunCharges() iter.Seq[RunCharge] {
-	return inv.runCharges(func(*entry) bool { return true })
-}
-
-// Explained yields only the charges that have an [Explanation], and spares the work of all other users' runs.
-func (inv *Invoice) Explained() iter.Seq[RunCharge] {
-	return inv.runCharges(func(run *entry) bool { return inv.explanations[run] != nil })
-}
-
-func (inv *Invoice) runCharges(isWanted func(*entry) bool) iter.Seq[RunCharge] {
 	return func(yield func(RunCharge) bool) {
-		for _, account := range inv.Parts {
-			for _, user := range account.Parts {
-				if !user.itemized || !slices.ContainsFunc(user.entries, isWanted) {
-					continue
+		for user := range inv.itemizedUsers {
+			for charge := range inv.chargesOf(user) {
+				if !yield(charge) {
+					return
 				}
-				d := user.divideAmongRuns()
-				for i, run := range user.entries {
-					if isWanted(run) && !yield(inv.runCharge(run, d.of(i))) {
-						return
-					}
-				}
+			}
+		}
+	}
+}
+
+// VisitRunCharges is quicker than [Invoice.RunCharges], as it visits several users' charges at once.
+func (inv *Invoice) VisitRunCharges(visit func(RunCharge)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for user := range inv.itemizedUsers {
+		group.Go(func() error {
+			defer crash.Report()
+			for charge := range inv.chargesOf(user) {
+				visit(charge)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // none can fail
+}
+
+// Explained returns only the charges that have an [Explanation], and spares the work of all other users' runs.
+func (inv *Invoice) Explained() (charges []RunCharge) {
+	isExplained := func(run *entry) bool { return inv.explanations[run] != nil }
+	for user := range inv.itemizedUsers {
+		if !slices.ContainsFunc(user.entries, isExplained) {
+			continue
+		}
+		for charge := range inv.chargesOf(user) {
+			if isExplained(charge.run) {
+				charges = append(charges, charge)
+			}
+		}
+	}
+	return charges
+}
+
+func (inv *Invoice) itemizedUsers(yield func(*Line) bool) {
+	for _, account := range inv.Parts {
+		for _, user := range account.Parts {
+			if user.itemized && !yield(user) {
+				return
+			}
+		}
+	}
+}
+
+func (inv *Invoice) chargesOf(user *Line) iter.Seq[RunCharge] {
+	return func(yield func(RunCharge) bool) {
+		d := user.divideAmongRuns()
+		for i, run := range user.entries {
+			if !yield(inv.runCharge(run, d.of(i))) {
+				return
 			}
 		}
 	}

@@ -70,8 +70,11 @@ func (c *calculator) checkSettings() {
 		}
 	}
 	for _, set := range c.sortedSets() {
-		if i := slices.IndexFunc(set.placements, func(p placement) bool { return p.reasons&reasonUnreadSettings != 0 }); i >= 0 {
-			for _, key := range set.placements[i].spec.UnreadSettings {
+		for _, spec := range set.specs {
+			if spec.reasonsOfHolds&reasonUnreadSettings == 0 {
+				continue
+			}
+			for _, key := range spec.UnreadSettings {
 				c.assume("prices", "this may change what jobs can have of a node, which pcacct does not work out", "", key)
 			}
 		}

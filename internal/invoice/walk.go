@@ -21,7 +21,7 @@ const mostHolds = 200_000_000
 // chargeNodes divides the cost of every node that ran a job among its runs, and notes what is left unused.
 func (c *calculator) chargeNodes(ctx context.Context) error {
 	sets := c.sortedSets()
-	if err := prepare(sets); err != nil {
+	if err := checkWork(sets); err != nil {
 		return err
 	}
 	if c.byCause {
@@ -30,12 +30,17 @@ func (c *calculator) chargeNodes(ctx context.Context) error {
 		}
 	}
 	err := c.eachUse(ctx, sets, func(u use) {
-		m := u.pool
+		set, m := u.holds[0].spec.set, u.pool
 		if u.instance != nil {
 			m = c.settleInstance(u.holds[0].spec, u.instance, u.holds)
 		}
+		if c.skipsOtherAccounts() {
+			u.holds = overlappingItemized(u.holds)
+		}
+		itemize(u.holds)
 		c.charge(m, u)
 		c.explain(u)
+		delete(set.starts, u.nodes.First) // so that the memory of these holds can serve for entries
 	})
 	c.settleInstancesWithoutRuns()
 	return err
@@ -55,11 +60,10 @@ func (c *calculator) sortedClusters() []*cluster {
 	return slices.SortedFunc(maps.Values(c.clusters), func(a, b *cluster) int { return cmp.Compare(a.name, b.name) })
 }
 
-// prepare sorts the placements, and refuses more work than mostHolds before any of it is done.
-func prepare(sets []*nodeSet) error {
+// checkWork refuses more work than mostHolds before any of it is done.
+func checkWork(sets []*nodeSet) error {
 	work := 0
 	for _, set := range sets {
-		slices.SortFunc(set.placements, func(a, b placement) int { return cmp.Compare(a.first, b.first) })
 		for _, held := range set.alikeNodes() {
 			work += len(held)
 			if work > mostHolds {
@@ -76,24 +80,24 @@ func (s *nodeSet) alikeNodes() iter.Seq2[hostlist.Range, []placement] {
 	return func(yield func(hostlist.Range, []placement) bool) {
 		var held []placement
 		var first int64
-		for waiting := s.placements; len(waiting) > 0 || len(held) > 0; {
+		for ahead := slices.Sorted(maps.Keys(s.starts)); len(ahead) > 0 || len(held) > 0; {
 			if len(held) == 0 {
-				first = int64(waiting[0].first)
+				first = ahead[0]
 			}
-			for len(waiting) > 0 && int64(waiting[0].first) == first {
-				held, waiting = append(held, waiting[0]), waiting[1:]
+			if len(ahead) > 0 && ahead[0] == first {
+				held, ahead = append(held, s.starts[first].placements...), ahead[1:]
 			}
 			last := s.lastAlike(first)
-			if len(waiting) > 0 {
-				last = min(last, int64(waiting[0].first)-1)
+			if len(ahead) > 0 {
+				last = min(last, ahead[0]-1)
 			}
 			for _, p := range held {
-				last = min(last, int64(p.last))
+				last = min(last, p.last)
 			}
 			if !yield(hostlist.Range{Stem: s.stem, First: first, Last: last}, held) {
 				return
 			}
-			held = slices.DeleteFunc(held, func(p placement) bool { return int64(p.last) == last })
+			held = slices.DeleteFunc(held, func(p placement) bool { return p.last == last })
 			first = last + 1
 		}
 	}

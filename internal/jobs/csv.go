@@ -1,6 +1,8 @@
 package jobs
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +23,15 @@ func (v view) csvTable(entries []*entry) present.Section {
 	for key := range strings.FieldsSeq(csvKeys) {
 		section.Columns = append(section.Columns, present.Column{Key: key})
 	}
-	section.Records = func(yield func(*present.Record) bool) {
+	const runsPerBlock = 1024
+	for block := range slices.Chunk(entries, runsPerBlock) {
+		section.RecordBlocks = append(section.RecordBlocks, v.records(block))
+	}
+	return section
+}
+
+func (v view) records(entries []*entry) iter.Seq[*present.Record] {
+	return func(yield func(*present.Record) bool) {
 		out := record{view: v}
 		for r := range unpacked(entries) {
 			out.Reset()
@@ -35,7 +45,6 @@ func (v view) csvTable(entries []*entry) present.Section {
 			}
 		}
 	}
-	return section
 }
 
 // record adds a run's fields in the order of csvKeys.

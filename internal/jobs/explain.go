@@ -190,7 +190,7 @@ func (in *inquiry) collect(ctx context.Context, period usage.Period, prices *inv
 		return nil, err
 	}
 	in.currency, in.verdict = inv.Currency, in.verdict.And(inv.Summary())
-	for charge := range inv.Explained() {
+	for _, charge := range inv.Explained() {
 		s := found[charge.Number]
 		s.cost, s.lines = costOf(charge), []line{{charge, int64(s.secondsInPeriod)}}
 	}

@@ -4,7 +4,6 @@ package jobs
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"time"
 
@@ -61,9 +60,10 @@ func Find(ctx context.Context, from source.Reader, o Options) (*List, error) {
 		o.Period = periodOf(o.Prices)
 	}
 	names := usage.NewNameCheck(o.Filter)
+	wantsAll := o.Filter.IsZero()
 	c := newCollector(o.Period, func(r *usage.Run) bool {
 		names.See(r)
-		return o.Filter.Matches(r)
+		return wantsAll || o.Filter.Matches(r)
 	})
 	l, err := c.list(ctx, from, o)
 	if err == nil && o.Warn != nil {
@@ -88,7 +88,7 @@ func (c *collector) list(ctx context.Context, from source.Reader, o Options) (*L
 	if err != nil {
 		return nil, err
 	}
-	c.setCosts(inv.RunCharges())
+	c.setCosts(inv)
 	l := newList(c.finish(), o, inv.Currency, inv.Summary())
 	if o.Filter.IsZero() {
 		l.noteRestOf(inv.Total())
@@ -156,12 +156,12 @@ func (c *collector) add(run *usage.Run) {
 
 func (c *collector) observe(run *usage.Run, _ int) { c.add(run) }
 
-func (c *collector) setCosts(charges iter.Seq[invoice.RunCharge]) {
-	for charge := range charges {
+func (c *collector) setCosts(inv *invoice.Invoice) {
+	inv.VisitRunCharges(func(charge invoice.RunCharge) {
 		if e := c.entries[charge.Number]; e != nil {
 			e.cost = costOf(charge)
 		}
-	}
+	})
 }
 
 // finish returns an entry for each run.

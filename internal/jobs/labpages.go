@@ -32,7 +32,7 @@ func NewLabPages(o *invoice.Options) LabPages {
 
 // Write writes the pages of the invoice that was made with those options. The lists go into a folder named jobs.
 func (p LabPages) Write(ctx context.Context, to store.Store, inv *invoice.Invoice, by invoice.Detail) error {
-	p.collector.setCosts(inv.RunCharges())
+	p.collector.setCosts(inv)
 	entries := map[string][]*entry{}
 	for _, e := range p.collector.finish() {
 		entries[e.account] = append(entries[e.account], e)

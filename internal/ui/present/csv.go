@@ -2,17 +2,22 @@ package present
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"iter"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"golang.org/x/sync/errgroup"
+
 	"pcluster-accounting/internal/ui/check"
+	"pcluster-accounting/internal/ui/crash"
 )
 
 // WriteCSV writes the document's first table, with the verdict in a last column.
@@ -33,19 +38,48 @@ func (d Document) WriteCSV(w io.Writer) error {
 
 	out := bufio.NewWriterSize(w, 64<<10)
 	out.WriteString(string(header.fields) + "trust\n")
-	for record := range table.allRecords() {
+	for record := range table.recordsOfRows() {
 		out.Write(record.fields)
 		if _, err := out.WriteString(lineEnd); err != nil {
 			return err
 		}
 	}
+	if err := writeBlocks(out, table.RecordBlocks, lineEnd); err != nil {
+		return err
+	}
 	return out.Flush()
 }
 
-func (s Section) allRecords() iter.Seq[*Record] {
-	if s.Records != nil {
-		return s.Records
+// writeBlocks makes the lines of several blocks at once, and writes them in order.
+func writeBlocks(w io.Writer, blocks []iter.Seq[*Record], lineEnd string) error {
+	buffers := make([]bytes.Buffer, 2*runtime.GOMAXPROCS(0))
+	var group errgroup.Group
+	group.SetLimit(len(buffers)) // blocks end in order, so each finds its buffer free
+	written := make(chan error, 1)
+	written <- nil
+	for i, block := range blocks {
+		earlier, own := written, make(chan error, 1)
+		written = own
+		group.Go(func() error {
+			defer crash.Report()
+			lines := &buffers[i%len(buffers)]
+			for record := range block {
+				lines.Write(record.fields)
+				lines.WriteString(lineEnd)
+			}
+			err := <-earlier
+			if err == nil {
+				_, err = w.Write(lines.Bytes())
+			}
+			lines.Reset()
+			own <- err
+			return err
+		})
 	}
+	return group.Wait()
+}
+
+func (s Section) recordsOfRows() iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		var record Record
 		for row := range s.allRows() {

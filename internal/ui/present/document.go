@@ -55,8 +55,9 @@ type Section struct {
 	// RowStream takes the place of Rows in a long table, so that its cells are never all held at once.
 	// It may be ranged over more than once, and may reuse the slice that it yields.
 	RowStream iter.Seq[[]Cell]
-	// Records takes the place of both in a table that is only for CSV, and is quicker still.
-	Records iter.Seq[*Record]
+	// RecordBlocks takes the place of both in a table that is only for CSV. It is quicker still, as several blocks are
+	// ranged over at once.
+	RecordBlocks []iter.Seq[*Record]
 	// Total is a last row for people. CSV leaves it out, so that a column can be summed.
 	Total []Cell
 }
