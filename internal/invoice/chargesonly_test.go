@@ -46,6 +46,9 @@ func TestChargesOnlyGivesTheWholeInvoicesCharges(t *testing.T) {
 			case 2:
 				r.NodeList = "unknown-1"
 			}
+			if r := &all[i]; seed%4 == 1 && i%2 == 0 { // suspended runs compete for what the others leave free
+				r.Elapsed, r.CPUs, r.GPUs, r.Memory = (r.Elapsed+1)/2, 1+r.CPUs/2, 0, 0
+			}
 		}
 		o.Explain = func(r *usage.Run) bool { return r.ID.Job == 0 }
 		if len(all) == 0 || all[0].Elapsed == 0 {

@@ -24,16 +24,17 @@ type entry struct {
 }
 
 type labels struct {
-	cluster, user, account, partition, qos, state, wckey, comment string
+	cluster, user, account, partition, qos, wckey, comment string
 
 	lacks usage.Fields
 	stub  bool
 }
 
-// shape is what a run asked for and was given, and its exit.
+// shape is what a run asked for and was given, and how it ended.
 type shape struct {
 	allocated, requested size
 	timeLimit            int64
+	state                string
 	exit                 usage.Exit
 	hasExit              bool
 }
@@ -72,14 +73,14 @@ func newPacker(period usage.Period) packer {
 
 func (p packer) pack(r *usage.Run) *entry {
 	d := r.Detail()
-	s := shape{allocated: sizeOf(r.Resources), requested: sizeOf(d.Requested), timeLimit: d.TimeLimit}
+	s := shape{allocated: sizeOf(r.Resources), requested: sizeOf(d.Requested), timeLimit: d.TimeLimit, state: r.State}
 	if d.Exit != nil {
 		s.exit, s.hasExit = *d.Exit, true
 	}
 	// Until an invoice charges for it, a run that used time has no price. AWS's bill may end before the run does.
 	seconds := r.Seconds(p.span)
 	return &entry{
-		labels: p.labels.get(labels{r.Cluster, r.User, r.Account, r.Partition, r.QOS, r.State, d.WCKey, d.Comment, r.Lacks, r.Stub}),
+		labels: p.labels.get(labels{r.Cluster, r.User, r.Account, r.Partition, r.QOS, d.WCKey, d.Comment, r.Lacks, r.Stub}),
 		shape:  p.shapes.get(s),
 		name:   d.Name, nodeList: r.NodeList, id: r.ID, rawID: r.RawID,
 		submit: uint32(r.Submit), eligible: uint32(r.Eligible), start: uint32(r.Start), failedStart: uint32(r.FailedStart),

@@ -255,10 +255,8 @@ func (in *inquiry) addLookedUp(found []usage.Run) {
 		switch {
 		case s != nil:
 			// The month may have been read a moment later, so its state and times stand.
-			merged := *e.labels
-			merged.state = s.state
-			s.labels, s.name, s.used, s.gpuPeak, s.steps = &merged, e.name, e.used, e.gpuPeak, r.Detail().Steps
-			s.shape = &shape{s.allocated, e.requested, e.timeLimit, e.exit, e.hasExit && r.Ended()}
+			s.labels, s.name, s.used, s.gpuPeak, s.steps = e.labels, e.name, e.used, e.gpuPeak, r.Detail().Steps
+			s.shape = &shape{s.allocated, e.requested, e.timeLimit, s.state, e.exit, e.hasExit && r.Ended()}
 		case in.ByMonth:
 			e.secondsInPeriod, e.cost = 0, cost{}
 			in.stories[e.key()] = &story{entry: e, steps: r.Detail().Steps, runaway: r.Started() && !r.Ended()}
