@@ -134,28 +134,7 @@ func TestAGrantsLife(t *testing.T) {
 	topics.wantTold(t, at80)
 	expect.Equal(t, "a budget that was added in mid-period", balance(t, l, "biology", "money").Spent, 2.4)
 
-	t.Log("the longest time starts, and a minute more does not")
-	whole := alice.Submit("--exclusive", "--time=3:51:00", "--wrap=true")
-	longest := heldJob(t, l, whole, "AssocGrpBillingMinutes").LongestTime
-	expect.Equal(t, "the longest time for 18.40", *longest, "3:50:00")
-	alice.Run(`scontrol update job "$1" TimeLimit="$2"`, whole, *longest)
-	l.AwaitJob(whole, "COMPLETED")
-
-	t.Log("it holds a job, and says why")
-	held := alice.Submit("--cpus-per-task=24", "--time=20:00:00", "--wrap=sleep 3600")
-	hopeless := alice.Submit("--cpus-per-task=24", "--time=30:00:00", "--wrap=true")
-	expect.Contains(t, heldJob(t, l, hopeless, "AssocGrpBillingMinutes").Reason, "can never start", "needs 72.00 USD")
-	why := heldJob(t, l, held, "AssocGrpBillingMinutes")
-	expect.Contains(t, why.Reason, "waits for the budget of physics", "needs 48.00 USD")
-	expect.Contains(t, strings.Join(strings.Fields(alice.Run(`pcacct job "$1"`, held)), " "), why.Reason, why.Advice)
-	expect.Contains(t, l.Try("pcacct doctor --format json").Stdout, "job "+held+" of alice is held. "+why.Reason, why.Advice)
-
-	t.Log("the job runs after a top-up, in another month")
-	l.MoveClock(tokyo("2026-04-02", 0))
-	apply(t, l)
-	l.AwaitJob(held, "RUNNING")
-	alice.Run(`scancel "$1" "$2"`, held, hopeless)
-	l.AwaitJob(held, "CANCELLED")
+	holdsUntilATopUp(t, l)
 
 	t.Log("a reboot repeats no warning that was sent, and loses none that was not")
 	l.MoveClock(tokyo("2026-04-19", 23.9))
@@ -185,4 +164,32 @@ func TestAGrantsLife(t *testing.T) {
 		t.Errorf("the balance is %+v", b)
 	}
 	topics.wantTold(t, at80, beforeTheEnd, "has a budget that expired on 2026-04-20")
+}
+
+// holdsUntilATopUp is the part of a grant's life in which physics has 18.40 left.
+func holdsUntilATopUp(t *testing.T, l *lab.Lab) {
+	alice := l.As("alice")
+
+	t.Log("the longest time starts, and a minute more does not")
+	whole := alice.Submit("--exclusive", "--time=3:51:00", "--wrap=true")
+	longest := heldJob(t, l, whole, "AssocGrpBillingMinutes").LongestTime
+	expect.Equal(t, "the longest time for 18.40", *longest, "3:50:00")
+	alice.Run(`scontrol update job "$1" TimeLimit="$2"`, whole, *longest)
+	l.AwaitJob(whole, "COMPLETED")
+
+	t.Log("it holds a job, and says why")
+	held := alice.Submit("--cpus-per-task=24", "--time=20:00:00", "--wrap=sleep 3600")
+	hopeless := alice.Submit("--cpus-per-task=24", "--time=30:00:00", "--wrap=true")
+	expect.Contains(t, heldJob(t, l, hopeless, "AssocGrpBillingMinutes").Reason, "can never start", "needs 72.00 USD")
+	why := heldJob(t, l, held, "AssocGrpBillingMinutes")
+	expect.Contains(t, why.Reason, "waits for the budget of physics", "needs 48.00 USD")
+	expect.Contains(t, strings.Join(strings.Fields(alice.Run(`pcacct job "$1"`, held)), " "), why.Reason, why.Advice)
+	expect.Contains(t, l.Try("pcacct doctor --format json").Stdout, "job "+held+" of alice is held. "+why.Reason, why.Advice)
+
+	t.Log("the job runs after a top-up, in another month")
+	l.MoveClock(tokyo("2026-04-02", 0))
+	apply(t, l)
+	l.AwaitJob(held, "RUNNING")
+	alice.Run(`scancel "$1" "$2"`, held, hopeless)
+	l.AwaitJob(held, "CANCELLED")
 }
