@@ -237,10 +237,10 @@ func compareRates(a, b RateRow) int {
 	return cmp.Or(cmp.Compare(a.InstanceType, b.InstanceType), cmp.Compare(a.Purchase, b.Purchase), cmp.Compare(a.Hourly, b.Hourly))
 }
 
-// unpricedRows lists the line's usage that has no price, by cause.
 // HasUnpricedUsage reports whether some of the line's usage has no price, and so is missing from its amounts.
 func (l *Line) HasUnpricedUsage() bool { return l.use().anyUnpriced }
 
+// unpricedRows lists the line's usage that has no price, by cause.
 func (l *Line) unpricedRows() []UnpricedRow {
 	if !l.use().anyUnpriced {
 		return nil
