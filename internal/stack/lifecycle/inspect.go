@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"pcluster-accounting/internal/cloud"
-	"pcluster-accounting/internal/stack/archive"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/stack/outputs"
 )
 
 // inspect describes a cluster whose stacks are at rest, and refuses one that must not be created or updated.
-func (o *Operator) inspect(ctx context.Context, t *target) (traces archive.Traces, err error) {
+func (o *Operator) inspect(ctx context.Context, t *target) (traces headstatus.Traces, err error) {
 	switch {
 	case t.stack.Exists() && !t.stack.IsUsable():
 		err = o.explainBrokenStack(ctx, o.Project.Settings.Stack, t.stack)
@@ -31,7 +31,7 @@ func (o *Operator) inspect(ctx context.Context, t *target) (traces archive.Trace
 }
 
 // checkHistory keeps a cluster from using a database that has moved on without it, or from repeating job ids.
-func (o *Operator) checkHistory(t *target, traces archive.Traces) error {
+func (o *Operator) checkHistory(t *target, traces headstatus.Traces) error {
 	_, isRetired := traces.Retired()
 	successor, hasSuccessor := o.Project.Settings.Successor(t.Cluster)
 	exists := t.clusterStack.Exists()

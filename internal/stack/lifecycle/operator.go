@@ -12,8 +12,8 @@ import (
 
 	"pcluster-accounting/internal/cloud"
 	"pcluster-accounting/internal/project"
-	"pcluster-accounting/internal/stack/archive"
 	"pcluster-accounting/internal/stack/cli"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/stack/preflight"
 	"pcluster-accounting/internal/stack/release"
@@ -46,7 +46,7 @@ type Operator struct {
 
 	aws       AWS
 	shell     cli.Shell
-	open      archive.Opener
+	open      headstatus.Opener
 	preflight func(context.Context, preflight.Plan) (check.Report, error)
 	pause     time.Duration // the longest between two looks at something that is in progress
 	patience  time.Duration // how long AWS may take to begin what it has accepted
@@ -103,10 +103,10 @@ func (o *Operator) archiveBucket(stack cloud.Stack) string {
 }
 
 // traces reads what a cluster's head node has left in the stack's archive bucket.
-func (o *Operator) traces(ctx context.Context, stack cloud.Stack, cluster settings.Cluster, instanceID string) (archive.Traces, error) {
+func (o *Operator) traces(ctx context.Context, stack cloud.Stack, cluster settings.Cluster, instanceID string) (headstatus.Traces, error) {
 	bucket := o.archiveBucket(stack)
 	if bucket == "" {
-		return archive.Traces{}, nil
+		return headstatus.Traces{}, nil
 	}
-	return archive.Read(ctx, o.open, "s3://"+bucket+"/"+release.ArchivePrefix(cluster.ArchiveName()), cluster.Name, instanceID)
+	return headstatus.Read(ctx, o.open, "s3://"+bucket+"/"+release.ArchivePrefix(cluster.ArchiveName()), cluster.Name, instanceID)
 }

@@ -10,7 +10,7 @@ import (
 	"pcluster-accounting/internal/cloud"
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/project"
-	"pcluster-accounting/internal/stack/archive"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/internal/stack/release"
 	"pcluster-accounting/settings"
@@ -147,7 +147,7 @@ func (o *Operator) planStack(ctx context.Context, t *target, plan *Plan) (expect
 
 // settingsInUse returns the settings of the release that the head node runs or, failing that, of the stack's.
 // Before the first deployment, they are today's without the accounts and the rates.
-func (o *Operator) settingsInUse(ctx context.Context, t *target, traces archive.Traces) (*settings.Settings, error) {
+func (o *Operator) settingsInUse(ctx context.Context, t *target, traces headstatus.Traces) (*settings.Settings, error) {
 	if !t.stack.Exists() {
 		bare := *o.Project.Settings
 		bare.Billing.Rates, bare.Clusters = nil, slices.Clone(bare.Clusters)

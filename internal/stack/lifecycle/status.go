@@ -8,8 +8,8 @@ import (
 
 	"pcluster-accounting/internal/cloud"
 	"pcluster-accounting/internal/headnode"
-	"pcluster-accounting/internal/stack/archive"
 	"pcluster-accounting/internal/stack/cli"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/stack/outputs"
 	"pcluster-accounting/settings"
 )
@@ -134,7 +134,7 @@ func (o *Operator) describe(ctx context.Context, cluster, version string) (cli.D
 	return pcluster.Describe(ctx, cluster)
 }
 
-func (c *ClusterStatus) addNotes(traces archive.Traces, currentRelease string) {
+func (c *ClusterStatus) addNotes(traces headstatus.Traces, currentRelease string) {
 	_, c.Retired = traces.Retired()
 	if applied, found := traces.Notes[headnode.Applied]; found {
 		c.Release, c.IsCurrentRelease = &applied.Release, new(applied.Release == currentRelease)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/cloud"
-	"pcluster-accounting/internal/stack/archive"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/internal/ui/crash"
 )
@@ -70,13 +70,13 @@ type AWS interface {
 type Checker struct {
 	Plan     Plan
 	AWS      AWS
-	Open     archive.Opener
+	Open     headstatus.Opener
 	Web      *http.Client // fetches https:// scripts
 	Pcluster string       // the command; if it is empty, its version is not checked
 }
 
 // NewChecker returns a Checker that uses the pcluster on the PATH.
-func NewChecker(plan Plan, aws AWS, open archive.Opener) Checker {
+func NewChecker(plan Plan, aws AWS, open headstatus.Opener) Checker {
 	return Checker{Plan: plan, AWS: aws, Open: open, Web: &http.Client{Timeout: 15 * time.Second}, Pcluster: "pcluster"}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"pcluster-accounting/internal/cloud"
 	"pcluster-accounting/internal/pcluster"
-	"pcluster-accounting/internal/stack/archive"
+	"pcluster-accounting/internal/stack/headstatus"
 	"pcluster-accounting/internal/ui/check"
 )
 
@@ -40,11 +40,11 @@ func (c Checker) headNodes(ctx context.Context) (exists bool, earlier []earlierN
 // earlierNode is a predecessor's head node, and what it has left in the archive bucket.
 type earlierNode struct {
 	cloud.HeadNode
-	archive.Traces
+	headstatus.Traces
 }
 
 func (c Checker) withTraces(ctx context.Context, node cloud.HeadNode) (earlierNode, error) {
-	traces, err := archive.Read(ctx, c.Open, c.Plan.Archive, node.Cluster, node.ID)
+	traces, err := headstatus.Read(ctx, c.Open, c.Plan.Archive, node.Cluster, node.ID)
 	return earlierNode{node, traces}, err
 }
 

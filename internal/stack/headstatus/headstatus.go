@@ -1,6 +1,6 @@
-// Package archive reads what a cluster's head node has left in the archive bucket. It is how a laptop
+// Package headstatus reads what a cluster's head node has left in the archive bucket. It is how a laptop
 // learns of a head node without logging in to it.
-package archive
+package headstatus
 
 import (
 	"context"
