@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pcluster-accounting/internal/lists"
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/settings"
@@ -95,7 +96,7 @@ func (p *ratePrices) changes(types []string) []int64 {
 			days = append(days, rate.From, rate.Before)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(startsOf(days, p.billing.Location()), p.cuts...))))
+	return lists.Distinct(append(startsOf(days, p.billing.Location()), p.cuts...))
 }
 
 // startsOf returns when some days begin, in order and each once. A day that is unset, or before 1970, is left out.

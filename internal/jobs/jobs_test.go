@@ -25,6 +25,7 @@ import (
 	"pcluster-accounting/internal/slurm/jobid"
 	"pcluster-accounting/internal/ui/present"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 const hour = 3600
@@ -218,22 +219,13 @@ func explained(t *testing.T, from records, id string) string {
 	return text.String()
 }
 
-func wantText(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in:\n%s", want, text)
-		}
-	}
-}
-
 func TestAnOverfullNodeIsExplained(t *testing.T) {
 	from := records{runs: []usage.Run{
 		completed(1, "biology", 8, -2*hour, -hour), completed(2, "biology", 6, 0, hour), completed(3, "physics", 6, 0, hour),
 		completed(4, "optics", 4, 1800, hour), completed(5, "physics", 4, hour, 2*hour),
 	}}
 	// For half an hour it has 6 of the 12 CPUs that are held, and then 6 of 16.
-	wantText(t, explained(t, from, "3"),
+	expect.Contains(t, explained(t, from, "3"),
 		"3.40 for 0.4375 node hours", "added up to more than 100%", "job 2 (alice, biology), job 4 (alice, optics)\n")
 	if alone := explained(t, from, "5"); strings.Contains(alone, "more than 100%") || !strings.Contains(alone, "50% × 1 h × 1 node") {
 		t.Errorf("of a run that was alone:\n%s", alone)
@@ -286,7 +278,7 @@ func TestTheWaitForABoot(t *testing.T) {
 	for id, want := range map[string]string{
 		"1": "5 min, of which its nodes took 3 min to boot", "2": "5 min; its nodes were up already", "3": "5 min, including any time",
 	} {
-		wantText(t, explained(t, from, id), want)
+		expect.Contains(t, explained(t, from, id), want)
 	}
 }
 

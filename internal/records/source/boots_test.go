@@ -7,6 +7,7 @@ import (
 
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakeslurm"
 )
 
@@ -71,9 +72,9 @@ func TestRunsWhoseNodesNeverCameUpAreShownApart(t *testing.T) {
 				counted, apart = apart, counted
 			}
 			counted.Add(usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
-			equal(t, "the total", total, counted)
-			equal(t, "never came up", verdict.NeverCameUp, apart)
-			equal(t, "the level", verdict.Level, trust.Exact)
+			expect.Equal(t, "the total", total, counted)
+			expect.Equal(t, "never came up", verdict.NeverCameUp, apart)
+			expect.Equal(t, "the level", verdict.Level, trust.Exact)
 		})
 	}
 }
@@ -106,8 +107,8 @@ func TestABootAcrossTheHourExplainsOnlyItsOwnTime(t *testing.T) {
 	} {
 		answerSreport(newDynamicCluster(t, c.events, late), 2*c.sreport, c.sreport)
 		total, verdict := sum(t, Live{}, march)
-		equal(t, "the CPU time", total.CPUSeconds, 20)
-		equal(t, fmt.Sprint("the level at ", c.sreport), verdict.Level, c.want)
+		expect.Equal(t, "the CPU time", total.CPUSeconds, 20)
+		expect.Equal(t, fmt.Sprint("the level at ", c.sreport), verdict.Level, c.want)
 	}
 }
 
@@ -116,6 +117,6 @@ func TestAJobThatStillWaitsForItsNodesIsNoUsage(t *testing.T) {
 	fake.Answer("scontrol show config", "ResumeProgram = /resume\n"+fakeslurm.Recorded(t, release, "scontrol-show-config.txt"))
 	fake.Answer("squeue * --states=CONFIGURING *", "2|2025-03-31T23:00:00\n")
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
+	expect.Equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
 	expectCheck(t, verdict, "sreport", "less 2.0 CPU and 1.0 GPU hours of boot time, is exactly")
 }

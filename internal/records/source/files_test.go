@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/test/harness/expect"
 )
 
 func writeFile(t *testing.T, name, text string) string {
@@ -22,16 +23,16 @@ func writeFile(t *testing.T, name, text string) string {
 func TestARunInAFileAndOnStandardInputCountsOnce(t *testing.T) {
 	path := writeFile(t, "jobs.psv", header+oneHourJob)
 	total, verdict := sum(t, Files{Paths: []string{path, "-"}, Stdin: strings.NewReader(header + oneHourJob)}, march)
-	equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
-	equal(t, "the sources", verdict.Sources, []string{"jobs.psv", "standard input"})
+	expect.Equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
+	expect.Equal(t, "the sources", verdict.Sources, []string{"jobs.psv", "standard input"})
 }
 
 func TestFilesAreReadInTheirOwnZone(t *testing.T) {
 	path := writeFile(t, "jobs.psv", header+job(1, "COMPLETED", "2025-04-01T00:00:00", "2025-04-01T01:00:00", hour))
 	total, _ := sum(t, Files{Paths: []string{path}}, march)
-	equal(t, "March's jobs, in UTC", total.Jobs, 0)
+	expect.Equal(t, "March's jobs, in UTC", total.Jobs, 0)
 	total, _ = sum(t, Files{Paths: []string{path}, Zone: time.FixedZone("east", 2*hour)}, march)
-	equal(t, "March's jobs, two hours east", total.Jobs, 1)
+	expect.Equal(t, "March's jobs, two hours east", total.Jobs, 1)
 }
 
 func TestAMissingFileIsNamed(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"pcluster-accounting/internal/pcluster/nodemap"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/settings"
+	"pcluster-accounting/test/harness/expect"
 )
 
 // withLayouts is a source that knows every cluster to have the queue "known".
@@ -45,7 +46,7 @@ func TestAClusterFileTakesThePlaceOfWhatTheSourceKnows(t *testing.T) {
 			if history := lookup(cluster); len(history) > 0 {
 				got = history[0].Groups[0].Queue
 			}
-			equal(t, why+": the queue of "+cluster, got, want)
+			expect.Equal(t, why+": the queue of "+cluster, got, want)
 		}
 	}
 }

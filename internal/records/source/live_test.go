@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
 	"pcluster-accounting/internal/slurm"
+	"pcluster-accounting/test/harness/expect"
 	"pcluster-accounting/test/harness/fakeslurm"
 )
 
@@ -68,13 +67,6 @@ func sum(t *testing.T, from Reader, period usage.Period) (usage.Amount, trust.Ve
 	return total, verdict
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 // expectCheck fails unless a check of the verdict says some words.
 func expectCheck(t *testing.T, verdict trust.Verdict, id, words string) {
 	t.Helper()
@@ -89,8 +81,8 @@ func expectCheck(t *testing.T, verdict trust.Verdict, id, words string) {
 func TestADatabaseThatAgreesWithSreportIsExact(t *testing.T) {
 	newCluster(t, oneHourJob)
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
-	equal(t, "the level", verdict.Level, trust.Exact)
+	expect.Equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
+	expect.Equal(t, "the level", verdict.Level, trust.Exact)
 	expectCheck(t, verdict, "records", "1 run from the database of lab")
 	expectCheck(t, verdict, "sreport", "every account agrees")
 }
@@ -98,21 +90,21 @@ func TestADatabaseThatAgreesWithSreportIsExact(t *testing.T) {
 func TestADifferenceFromSreportIsAWarning(t *testing.T) {
 	answerSreport(newCluster(t, oneHourJob), 2*hour-5, hour)
 	_, verdict := sum(t, Live{}, march)
-	equal(t, "the level", verdict.Level, trust.Caution)
+	expect.Equal(t, "the level", verdict.Level, trust.Caution)
 	expectCheck(t, verdict, "sreport", "+5 CPU and +0 GPU seconds")
 }
 
 func TestAFailingSreportOnlySkipsTheComparison(t *testing.T) {
 	newCluster(t, oneHourJob).Fail(accountsReport, 1, "sreport: error: no connection")
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the jobs", total.Jobs, 1)
+	expect.Equal(t, "the jobs", total.Jobs, 1)
 	expectCheck(t, verdict, "sreport", "no connection")
 }
 
 func TestARunInTwoMonthlyQueriesCountsOnce(t *testing.T) {
 	fake := newCluster(t, job(1, "COMPLETED", "2025-03-31T23:30:00", "2025-04-01T00:30:00", hour))
 	total, _ := sum(t, Live{}, usage.Period{Start: march.Start, End: march.End.AddDate(0, 1, 0)})
-	equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
+	expect.Equal(t, "the total", total, usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour})
 	asksForApril := func(call string) bool {
 		return strings.Contains(call, "--starttime=2025-03-31T23:59:59 --endtime=2025-05-01T00:00:00")
 	}
@@ -126,8 +118,8 @@ func TestAStubIsCountedAlthoughSreportMissesIt(t *testing.T) {
 		"3600|4|cpu=4,node=1|cpu-dy-c5-1|00:00:00||\n"
 	newCluster(t, oneHourJob).Answer(stubsQuery, header+stub)
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the CPU time", total.CPUSeconds, 6*hour)
-	equal(t, "the stubs", verdict.Stubs, usage.Amount{Jobs: 1, CPUSeconds: 4 * hour})
+	expect.Equal(t, "the CPU time", total.CPUSeconds, 6*hour)
+	expect.Equal(t, "the stubs", verdict.Stubs, usage.Amount{Jobs: 1, CPUSeconds: 4 * hour})
 	expectCheck(t, verdict, "sreport", "plus 4.0 CPU hours of stubs")
 }
 
@@ -146,24 +138,24 @@ func TestARunawayIsLeftOut(t *testing.T) {
 	newClusterWithOpenJob(t).Answer("squeue *", "")
 	total, verdict := sum(t, Live{}, march)
 	oneHour := usage.Amount{Jobs: 1, CPUSeconds: 2 * hour, GPUSeconds: hour}
-	equal(t, "the total", total, oneHour)
-	equal(t, "the runaways", verdict.Runaways, &oneHour)
+	expect.Equal(t, "the total", total, oneHour)
+	expect.Equal(t, "the runaways", verdict.Runaways, &oneHour)
 	expectCheck(t, verdict, "sreport", "less 2.0 CPU and 1.0 GPU hours of runaways, is exactly")
 }
 
 func TestAJobThatTheControllerKnowsIsNoRunaway(t *testing.T) {
 	newClusterWithOpenJob(t).Answer("squeue *", "2|2025-03-31T23:00:00\n")
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the total", total, usage.Amount{Jobs: 2, CPUSeconds: 4 * hour, GPUSeconds: 2 * hour})
-	equal(t, "the level", verdict.Level, trust.Exact)
+	expect.Equal(t, "the total", total, usage.Amount{Jobs: 2, CPUSeconds: 4 * hour, GPUSeconds: 2 * hour})
+	expect.Equal(t, "the level", verdict.Level, trust.Exact)
 }
 
 func TestWithoutTheControllerRunawaysAreUnknown(t *testing.T) {
 	newClusterWithOpenJob(t).Fail("scontrol show config", 1, "Unable to contact slurm controller")
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "the jobs", total.Jobs, 2)
-	equal(t, "the runaways", verdict.Runaways, nil)
-	equal(t, "the level", verdict.Level, trust.Caution)
+	expect.Equal(t, "the jobs", total.Jobs, 2)
+	expect.Equal(t, "the runaways", verdict.Runaways, nil)
+	expect.Equal(t, "the level", verdict.Level, trust.Caution)
 	expectCheck(t, verdict, "records", "the controller did not answer")
 }
 
@@ -173,10 +165,10 @@ func TestASuspendedRunIsSplitWhereSlurmSays(t *testing.T) {
 	fake.Answer(truncatedQuery, "1|2025-03-31T22:00:00|7200\n")
 	answerSreport(fake, 4*hour, 2*hour)
 	total, verdict := sum(t, Live{}, march)
-	equal(t, "March", total, usage.Amount{Jobs: 1, CPUSeconds: 4 * hour, GPUSeconds: 2 * hour})
-	equal(t, "the level", verdict.Level, trust.Exact)
+	expect.Equal(t, "March", total, usage.Amount{Jobs: 1, CPUSeconds: 4 * hour, GPUSeconds: 2 * hour})
+	expect.Equal(t, "the level", verdict.Level, trust.Exact)
 	total, _ = sum(t, Live{}, usage.Month(march.End, time.UTC))
-	equal(t, "April", total, usage.Amount{Jobs: 0, CPUSeconds: 2 * hour, GPUSeconds: hour})
+	expect.Equal(t, "April", total, usage.Amount{Jobs: 0, CPUSeconds: 2 * hour, GPUSeconds: hour})
 }
 
 func TestASuspendedRunIsSplitAtMidnightForDailyFigures(t *testing.T) {
@@ -191,22 +183,22 @@ func TestASuspendedRunIsSplitAtMidnightForDailyFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the seconds of 2 March", seconds, 2*hour)
-	equal(t, "the level", verdict.Level, trust.Exact)
+	expect.Equal(t, "the seconds of 2 March", seconds, 2*hour)
+	expect.Equal(t, "the level", verdict.Level, trust.Exact)
 }
 
 func TestAPeriodThatMayBePurgedIsAFloor(t *testing.T) {
 	config := fakeslurm.Recorded(t, release, "sacctmgr-show-config.txt")
 	newCluster(t, oneHourJob).Answer("sacctmgr show config", strings.ReplaceAll(config, "= NONE", "= 1 months"))
 	_, verdict := sum(t, Live{}, march)
-	equal(t, "the level", verdict.Level, trust.Floor)
+	expect.Equal(t, "the level", verdict.Level, trust.Floor)
 	expectCheck(t, verdict, "purge", "may have been purged")
 }
 
 func TestGPUsAreTrackedFromTheFirstEventThatHasThem(t *testing.T) {
 	newCluster(t, oneHourJob).Answer(eventsQuery, "2025-01-01T00:00:00|cpu=8\n2025-02-01T00:00:00|cpu=8,gres/gpu=4\n")
 	_, verdict := sum(t, Live{}, march)
-	equal(t, "GPU tracking", verdict.GPUTracking, &trust.GPUTracking{Tracked: true, Since: march.Start.AddDate(0, -1, 0)})
+	expect.Equal(t, "GPU tracking", verdict.GPUTracking, &trust.GPUTracking{Tracked: true, Since: march.Start.AddDate(0, -1, 0)})
 }
 
 func TestAFailedQueryGivesNoFigures(t *testing.T) {
@@ -226,7 +218,7 @@ func TestUtilizationComesFromSreport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "utilization", got, []slurm.Utilization{{Resource: "cpu", Allocated: 60, Idle: 25, Down: 5, PlannedDown: 10, Total: 100}})
+	expect.Equal(t, "utilization", got, []slurm.Utilization{{Resource: "cpu", Allocated: 60, Idle: 25, Down: 5, PlannedDown: 10, Total: 100}})
 }
 
 func TestTheDatabaseIsNeverAskedForAllTime(t *testing.T) {
