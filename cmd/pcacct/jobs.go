@@ -12,9 +12,6 @@ import (
 	"pcluster-accounting/internal/ui/present"
 )
 
-// pricedListMemory is what a million priced runs need, in bytes. Near it, garbage is collected sooner. More runs still work.
-const pricedListMemory = 470e6
-
 type jobsFlags struct {
 	records recordFlags
 	filter  filterFlags
@@ -77,8 +74,7 @@ func (f *jobsFlags) run(cmd *cobra.Command) error {
 		o.Warn = warner(cmd)
 	}
 	if o.Prices != nil {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(pricedListMemory)
+		debug.SetGCPercent(25) // every run is in memory twice, in the list and in the invoice, so the heap must not double
 	}
 	list, err := jobs.Find(cmd.Context(), from, o)
 	if err != nil {
