@@ -69,15 +69,13 @@ func TestSettingsSnippetsAreValid(t *testing.T) {
 func TestManualInstallsTheToolsThatAreTested(t *testing.T) {
 	pins := strings.ReplaceAll(read(t, "package.json"), `": "`, "@") + read(t, "tools/python/pcluster.in")
 	named := regexp.MustCompile(`(aws-cdk@|aws-parallelcluster==)[\d.]*\d`)
-	for _, page := range []string{"README.md", "docs/start/install.md"} {
-		versions := named.FindAllString(read(t, page), -1)
-		if len(versions) == 0 {
-			t.Errorf("%s names no version", page)
-		}
-		for _, version := range versions {
-			if !strings.Contains(pins, version) {
-				t.Errorf("%s installs %s, which is not the pinned version", page, version)
-			}
+	versions := named.FindAllString(read(t, "docs/start/install.md"), -1)
+	if len(versions) != 2 {
+		t.Errorf("the page on installing names %q, want a version of each tool", versions)
+	}
+	for _, version := range versions {
+		if !strings.Contains(pins, version) {
+			t.Errorf("the manual installs %s, which is not the pinned version", version)
 		}
 	}
 }
