@@ -15,13 +15,16 @@ import (
 // Decode stores the node in the value that into points at, by its fields' json tags, and returns
 // every problem. A value that is absent, null or wrong leaves the field as it was. Scalars are
 // read from their text, so 3.10 is never 3.1. Each of defaults is what a new value of its type starts as.
+// The type must not contain itself.
 func (n *Node) Decode(into any, defaults ...any) problem.List {
-	d := decoder{defaults: defaults}
-	d.decode(n, reflect.ValueOf(into).Elem(), "the file")
+	root := reflect.ValueOf(into).Elem()
+	d := decoder{root: root.Type(), defaults: defaults}
+	d.decode(n, root, "the file")
 	return d.problems
 }
 
 type decoder struct {
+	root     reflect.Type
 	defaults []any
 	problems problem.List
 }
@@ -73,20 +76,52 @@ func (d *decoder) decodeStruct(n *Node, into reflect.Value, name string) {
 		d.mismatch(n, name, wantMapping)
 		return
 	}
-	var keys []string
-	var fields [][]int
-	for _, field := range reflect.VisibleFields(into.Type()) {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" {
-			keys, fields = append(keys, key), append(fields, field.Index)
-		}
-	}
+	keys, fields := keysOf(into.Type())
 	for _, child := range n.Children {
 		if i := slices.Index(keys, child.Key); i >= 0 {
-			d.decode(child, into.FieldByIndex(fields[i]), child.Key)
+			d.decode(child, into.FieldByIndex(fields[i].Index), child.Key)
 		} else {
-			d.problems.Errorf(child.KeyPos, "unknown key %q in %s; %s", child.Key, name, problem.Choices(child.Key, keys))
+			d.problems.Errorf(child.KeyPos, "unknown key %q in %s; %s", child.Key, name, d.advise(child.Key, keys))
 		}
 	}
+}
+
+// keysOf returns the keys of a struct, and the field for each.
+func keysOf(t reflect.Type) (keys []string, fields []reflect.StructField) {
+	for _, field := range reflect.VisibleFields(t) {
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" {
+			keys, fields = append(keys, key), append(fields, field)
+		}
+	}
+	return keys, fields
+}
+
+// advise says what to do about a key that is not one of keys. Unless it is a typo, it is often only indented wrongly.
+func (d *decoder) advise(key string, keys []string) string {
+	places := placesOf(key, d.root, "at the top level, with no indentation")
+	if len(places) == 1 && problem.Closest(key, keys) == "" {
+		return "it belongs " + places[0]
+	}
+	return problem.Choices(key, keys)
+}
+
+// placesOf says where a value of type t can have the key. here names the place of that value.
+func placesOf(key string, t reflect.Type, here string) (places []string) {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return placesOf(key, t.Elem(), here)
+	case reflect.Slice, reflect.Map:
+		return placesOf(key, t.Elem(), strings.Replace(here, "under", "in an item of", 1))
+	case reflect.Struct:
+		keys, fields := keysOf(t)
+		if slices.Contains(keys, key) {
+			places = append(places, here)
+		}
+		for i, field := range fields {
+			places = append(places, placesOf(key, field.Type, "under "+keys[i])...)
+		}
+	}
+	return places
 }
 
 func (d *decoder) decodeMap(n *Node, into reflect.Value, name string) {

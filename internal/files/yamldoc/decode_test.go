@@ -65,6 +65,32 @@ func TestDecodeReportsEveryProblemInOrder(t *testing.T) {
 	}
 }
 
+func TestDecodeSaysWhereAMisplacedKeyBelongs(t *testing.T) {
+	type file struct {
+		Stack   string `json:"stack"`
+		Billing *struct {
+			Rates []string `json:"rates"`
+			Name  string   `json:"name"`
+		} `json:"billing"`
+		Clusters []struct {
+			Accounts []string `json:"accounts"`
+			Name     string   `json:"name"`
+			Rate     string   `json:"rate"`
+		} `json:"clusters"`
+	}
+	for text, want := range map[string]string{
+		"rates: []":               "it belongs under billing",
+		"accounts: []":            "it belongs in an item of clusters",
+		"billing: {stack: a}":     "it belongs at the top level",
+		"clusters: [{rates: []}]": "did you mean rate?",
+		"name: a":                 "use one of stack, billing, clusters",
+	} {
+		if err := mustParse(t, text).Decode(&file{}).Err(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestLocateFallsBackOnTheNearestParent(t *testing.T) {
 	root := mustParse(t, "a:\n  - b: 1\n  - c6i.large:\n      d: 2\n")
 	for path, want := range map[string]string{
