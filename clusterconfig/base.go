@@ -17,7 +17,7 @@ var version2Section = regexp.MustCompile(`(?m)^\[(aws|global|cluster [^\]]+)\]\s
 // open parses the base file. It returns an error if the file is not one that can be completed.
 func (r *renderer) open(name string, base []byte) error {
 	if base == nil {
-		name, base = "the starter", Starter(r.cluster)
+		name, base = "the built-in base file", Starter(r.cluster)
 	}
 	name = cmp.Or(name, "the base file")
 	root, err := yamldoc.Parse(name, base)

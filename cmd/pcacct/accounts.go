@@ -144,7 +144,7 @@ func newAccountsBalanceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "balance",
 		Short: "Show what is spent and left of each budget",
-		Long: `Shows each budget in its present period, and when it runs out at the pace so far. Reserved is the
+		Long: `Shows each budget in its current period, and when it runs out at the pace so far. Reserved is the
 part of what is left that running jobs hold until they end. It also names the jobs that wait for a budget,
 each with the longest --time that would start now. Any user may run it.`,
 		Example: "  pcacct accounts balance --format json",

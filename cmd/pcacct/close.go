@@ -22,7 +22,7 @@ func newCloseCommand() *cobra.Command {
 		Short: "Store each past month in files that outlive the cluster",
 		Long: `Writes each month's runs, with their totals, verdict and instances, to the archive bucket, where
 report --closed, invoice --closed and Athena read them. A month that is closed stays as it is,
-unless it is damaged and the database can mend it.
+unless it is damaged and the database can repair it.
 On a head node that pcacct set up, a timer runs this every hour.`,
 		Example: `  sudo pcacct close --final
   pcacct close --to /shared/accounting --month 2026-09`,
@@ -31,9 +31,9 @@ On a head node that pcacct set up, a timer runs this every hour.`,
 	}
 	addSettingsFlag(cmd, &f.settings)
 	cmd.Flags().StringVar(&f.to, "to", "",
-		"the `folder`, or s3://BUCKET/PREFIX, to write to (default: the cluster's part of the archive bucket)")
-	cmd.Flags().StringVar(&f.month, "month", "", "close only this `month`: 2026-09, last, or this as far as it has come")
-	cmd.Flags().BoolVar(&f.final, "final", false, "close the present month too, as the cluster is about to be deleted")
+		"the `folder`, or s3://BUCKET/PREFIX, to write to (default: the cluster's folder in the archive bucket)")
+	cmd.Flags().StringVar(&f.month, "month", "", "close only this `month`: 2026-09, last, or this (up to now)")
+	cmd.Flags().BoolVar(&f.final, "final", false, "close the current month too, as the cluster is about to be deleted")
 	markExclusive(cmd, "month", "final")
 	return cmd
 }

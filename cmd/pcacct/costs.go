@@ -23,10 +23,10 @@ func newCostsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "costs",
 		Short: "Show where the money went, the waste, and a forecast",
-		Long: `Sums AWS's bill by month, queue, instance type and purchase option. With the jobs, it also prices what was
-wasted and says by whom, in the same way as an invoice. Given only a bill, it sums the bill.`,
-		Example: `  pcacct costs --aws-bill s3://BUCKET/bill
-  pcacct costs --month last --closed s3://ARCHIVE --aws-bill s3://BUCKET/bill -o costs.html
+		Long: `Sums AWS's bill, or the nodes' cost at your rates, by month, queue, instance type and purchase option, and forecasts
+this month. With the jobs, it also says who wasted what. Away from the cluster, --aws-bill alone reads no jobs.`,
+		Example: `  pcacct costs --aws-bill s3://BILL_BUCKET/bill
+  pcacct costs --month last --closed s3://ARCHIVE_BUCKET --aws-bill s3://BILL_BUCKET/bill -o costs.html
   pcacct costs --sacct jobs.psv --cluster-file cluster.yaml --format csv`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}

@@ -26,7 +26,7 @@ func addOutputsFlag(cmd *cobra.Command, path *string) {
 func (f *inputFlags) register(cmd *cobra.Command) {
 	addSettingsFlag(cmd, &f.settings)
 	cmd.Flags().StringVar(&f.base, "base", "",
-		"the ParallelCluster `file` to complete (default: the cluster's base, "+project.BaseFile+", or the starter)")
+		"the base `file` (default: the cluster's base, "+project.BaseFile+", or a built-in one)")
 	addOutputsFlag(cmd, &f.outputs)
 	cmd.Flags().StringVar(&f.version, "pcluster-version", "",
 		"the ParallelCluster `version` to render for (default: the cluster's pcluster_version)")

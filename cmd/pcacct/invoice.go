@@ -33,8 +33,8 @@ func newInvoiceCommand() *cobra.Command {
 		Short: "Divide the cost of the cluster among the accounts",
 		Long: `Prices each job's share of its nodes, from AWS's bill or at the rates under billing in the settings. Given the
 bill, or its total, it also charges what no job held, so that the lines add up. It exits with 1 if any usage has no price.`,
-		Example: `  pcacct invoice --month last --aws-bill s3://BUCKET/PREFIX --ledger ledger.csv
-  pcacct invoice --month 2026-09 --closed s3://BUCKET --bill 18250.40 --pages september
+		Example: `  pcacct invoice --month last --aws-bill s3://BILL_BUCKET/bill --ledger ledger.csv
+  pcacct invoice --month 2026-09 --closed s3://ARCHIVE_BUCKET --bill 18250.40 --pages september
   pcacct invoice --month 2026-09 --account physics --by job --format csv
   pcacct invoice --sacct jobs.psv --cluster-file cluster.yaml`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },

@@ -29,13 +29,14 @@ func newJobCommand() *cobra.Command {
 		Use:   "job ID",
 		Short: "Explain how one job ended, what it used and what it cost",
 		Long: `Explains each run of a job, an array or a task: its wait, its steps, how it ended, what it asked for and what it
-used. Its cost is its charge on the invoices of the months in which it ran, or else of the period that you name.`,
+used. Its cost is its total on the invoices of the months in which it ran, or else of the period that you name.`,
 		Example: `  pcacct job 1234
-  pcacct job 1234_7 --closed s3://BUCKET
+  pcacct job 1234_7 --closed s3://ARCHIVE_BUCKET
   pcacct job 101 --sacct jobs.psv --cluster-file cluster.yaml --format json`,
 		RunE: f.run,
 	}
 	f.records.register(cmd)
+	cmd.Flag("start").Usage = "the `date` or time at which the period starts, such as 2026-09-01 or now-7days (default: the job's start)"
 	f.prices.register(cmd)
 	f.output.register(cmd)
 	cmd.Flags().StringVar(&f.cluster, "cluster", "", "the job's `cluster`, where the records hold several")

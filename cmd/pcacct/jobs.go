@@ -28,7 +28,7 @@ func newJobsCommand() *cobra.Command {
 		Use:   "jobs",
 		Short: "List jobs, with how each ended and what it cost",
 		Long: `Lists each run of the jobs that pass the filters, from the cluster's database, saved files or closed months.
-A cost is the run's charge on the invoice of the same period. On a cluster, with no period and no filter, it
+A cost is the run's total on the invoice of the same period. On a cluster, with no period and no filter, it
 lists your own jobs of the last 7 days. As HTML, it writes a page in which to search and sort them.`,
 		Example: `  pcacct jobs
   pcacct jobs --mine --state unsuccessful --start now-7days
@@ -42,7 +42,7 @@ lists your own jobs of the last 7 days. As HTML, it writes a page in which to se
 	f.output.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("start").Usage = "the `date` or time at which the period starts, such as 2026-09-01 or now-7days " +
-		"(default: 7 days ago, or the files' first job)"
+		"(default: 7 days ago, or where the saved files or closed months begin)"
 	flags.BoolVar(&f.mine, "mine", false, "only your own jobs")
 	markFilter(flags.Lookup("mine"))
 	flags.StringVar(&f.sort, "sort", "time", "the `order`: time (oldest first), cost or waste (largest first)")

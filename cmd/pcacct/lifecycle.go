@@ -54,8 +54,9 @@ func newUpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "up [CLUSTER]",
 		Short: "Deploy the stack, and create or update the cluster",
-		Long: `Shows the plan and asks once. It then runs cdk deploy, render, preflight and pcluster, and waits until the
-cluster is up. It never deletes anything. If it is interrupted, run it again to carry on.`,
+		Long: `Shows the plan and asks once. It runs cdk deploy, render, preflight and pcluster, and waits until the
+cluster is up. It then says how to log in. It never deletes a cluster, a stack or shared storage.
+If it is interrupted, run it again to carry on.`,
 		Example: `  pcacct up
   pcacct up gpu-lab --yes`,
 	}

@@ -17,7 +17,7 @@ func newPreflightCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "preflight [CLUSTER]",
-		Short: "Check the AWS account before the long create-cluster",
+		Short: "Check the AWS account before a cluster is created",
 		Long: `Checks what pcluster's dry run misses or only warns about: the password, the database and the way
 to it, every script, the instance types and their quotas, and the installed pcluster. It changes nothing.`,
 		Example: `  pcacct preflight

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/records"
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/usage"
@@ -24,9 +25,10 @@ type recordFlags struct {
 func (f *recordFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.start, "start", "",
-		"the `date` or time at which the period starts, such as 2026-09-01 or now-7days (default: this month's start, or the files' first job)")
+		"the `date` or time at which the period starts, such as 2026-09-01 or now-7days "+
+			"(default: this month's start, or where the saved files or closed months begin)")
 	flags.StringVar(&f.end, "end", "",
-		"the first `date` or time after the period (default: now, or the files' last job)")
+		"the first `date` or time after the period (default: now, or where the saved files or closed months end)")
 	flags.StringVar(&f.month, "month", "", "the period as one `month`: 2026-09, this or last")
 	flags.StringVar(&f.timezone, "timezone", "",
 		"the `zone` in which days and months begin, such as Europe/Paris (default: billing.timezone in the settings, or UTC)")
@@ -37,7 +39,7 @@ func (f *recordFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.fileTimezone, "sacct-timezone", "UTC",
 		"the `zone` of the machine on which the files were written")
 	flags.StringArrayVar(&f.closed, "closed", nil,
-		"read the closed months in a `folder`, or at s3://BUCKET/PREFIX, rather than the cluster; may be repeated")
+		"read the closed months in a `folder` or at s3://BUCKET/PREFIX; may be repeated (default without Slurm: the project's archive bucket)")
 	cmd.Args = f.takeMoreFiles
 	markExclusive(cmd, "closed", "sacct")
 	markExclusive(cmd, "month", "start")
@@ -71,8 +73,8 @@ func (f *recordFlags) open(cmd *cobra.Command, s *settings.Settings) (source.Sou
 		Closed: f.closed, Progress: terminal.Progress(),
 	}, s)
 	if err == nil && f.isLive() && !slurm.IsInstalled() {
-		err = errors.New("this machine has no Slurm; run this on a node of the cluster, " +
-			"or name saved files with --sacct, or closed months with --closed")
+		err = errors.New("this machine has no Slurm; run this on a node of the cluster, or beside a project's " + project.OutputsFile +
+			", or name saved files with --sacct, or closed months with --closed")
 	}
 	return from, period, err
 }

@@ -18,7 +18,7 @@ func newRenderCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "render [CLUSTER]",
-		Short: "Write the finished ParallelCluster file",
+		Short: "Write the cluster file, which pcluster reads",
 		Long: `Completes the cluster's base file with the database, subnets, GPU tracking and hooks of the
 deployed stack. The base file itself is never changed.`,
 		Example: `  pcacct render -o cluster.yaml

@@ -39,7 +39,7 @@ counts once, cut exactly at the period's edges, and every report ends with a ver
 	f.output.register(cmd)
 	addSettingsFlag(cmd, &f.settings)
 	cmd.Flags().StringSliceVar(&f.by, "by", nil,
-		"what to group by, one or more `names` of "+report.DimensionNames+" (default: account)")
+		"what to group by, one or more `names` of "+report.DimensionNames+"; queue is the same as partition (default: account)")
 	cmd.Flags().StringSliceVar(&f.show, "show", nil,
 		"all, or `sections` of "+report.SectionNames+" (default: usage; in HTML, all)")
 	cmd.Flags().IntVar(&f.top, "top", 10, "the `number` of top users")

@@ -13,7 +13,7 @@ import (
 )
 
 // starterName is what messages call the built-in base file.
-const starterName = "the starter"
+const starterName = "the built-in base file"
 
 // Paths names files to read instead of the project's usual ones. Each may be empty.
 type Paths struct{ Base, Outputs string }

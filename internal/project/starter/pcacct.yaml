@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=pcacct.schema.json
 #
 # The settings for accounting. The queues and the rest of the cluster are in cluster.base.yaml.
-# The values shown are the defaults, unless they are commented out.
+# The lines that are commented out are examples. In the manual, docs/reference/settings.md lists every key.
 
 stack: pcacct
 # region: us-east-1                   # unset, your AWS profile decides
@@ -39,3 +39,6 @@ clusters:
     logs:
       keep: 5
       size: 5M
+    # accounts:                       # your labs; with none, jobs are charged to no account
+    #   tree:
+    #     - {name: genomics, users: [alice, bob]}

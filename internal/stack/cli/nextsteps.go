@@ -22,7 +22,7 @@ func NextSteps(s *settings.Settings, cluster settings.Cluster, result clustercon
 	for _, word := range flags {
 		preflight += " " + present.ShellWord(word)
 	}
-	return text + "Check the account with `" + preflight + "`, then " + pclusterSteps(cluster, result, file)
+	return text + "Check the AWS account with `" + preflight + "`, then " + pclusterSteps(cluster, result, file)
 }
 
 func pclusterSteps(cluster settings.Cluster, result clusterconfig.Result, file string) string {
