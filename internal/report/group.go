@@ -139,10 +139,11 @@ func (c *cutter) groupsOf(parent *group, list string) []*group {
 func (g *group) addByCalendar(p runPart, rest []Dimension, c *cutter) {
 	// A run that took no time is given a second, so that it still counts as a job of its month or day.
 	end := max(p.run.Until(), p.run.Start+1)
-	remaining := p.span.Within(usage.Span{From: p.run.Start, To: end})
+	whole := p.span
+	remaining := whole.Within(usage.Span{From: p.run.Start, To: end})
 	for remaining.From < remaining.To {
 		unit := c.at(remaining.From)
-		p.span = remaining.Within(unit.Span)
+		p.span = whole.Within(unit.Span)
 		g.child(unit.name).addBy(p, rest, c)
 		remaining.From = unit.To
 	}

@@ -199,3 +199,35 @@ func TestAReportByNodeIsExactOnlyIfNoRunHasSeveralNodes(t *testing.T) {
 		}
 	}
 }
+
+// A head node gives a suspended run in a part for each day.
+func TestARunThatComesInPartsIsCountedOnce(t *testing.T) {
+	const day = 86400
+	inParts := func(start int64, secondsByDay ...int64) (parts runs) {
+		for i, seconds := range secondsByDay {
+			from := start + int64(i)*day
+			parts = append(parts, usage.Run{Start: from, End: from + day, Elapsed: seconds, Continued: i > 0})
+			parts[i].CPUs = 1
+		}
+		return parts
+	}
+	january := usage.Month(time.Unix(newYear, 0), time.UTC)
+	for why, c := range map[string]struct {
+		from              runs
+		jobs, carriedOver int64
+	}{
+		"within the month":               {inParts(newYear+9*day, 60, 60, 60), 1, 0},
+		"from the month before":          {inParts(newYear-day, 60, 60, 60), 0, 1},
+		"suspended all of the first day": {inParts(newYear-day, 60, 0, 60), 0, 1},
+	} {
+		r := mustMake(t, c.from, january, Month)
+		for _, got := range []Figures{r.Totals, r.Rows[0].Figures} {
+			if got.Jobs != c.jobs || got.CarriedOver != c.carriedOver {
+				t.Errorf("%s: got %d jobs and %d carried over, want %d and %d", why, got.Jobs, got.CarriedOver, c.jobs, c.carriedOver)
+			}
+		}
+		if got := r.Trust.Counted.Jobs; got != 1 {
+			t.Errorf("%s: the verdict counts %d runs", why, got)
+		}
+	}
+}

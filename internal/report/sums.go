@@ -56,7 +56,7 @@ func (s *sums) add(p runPart) {
 		s.withoutState++
 	}
 	if !p.laterNode {
-		s.count(r, p.span, seconds)
+		s.count(r, p.span)
 	}
 	if r.Used != (usage.Used{}) && r.Ended() && seconds > 0 { // a running job's steps have not reported yet
 		s.addUse(r, float64(seconds))
@@ -80,10 +80,10 @@ func (s *sums) addSums(other sums) {
 }
 
 // count counts a run as a job of the span, or as one that was carried over into it.
-func (s *sums) count(r *usage.Run, span usage.Span, seconds int64) {
+func (s *sums) count(r *usage.Run, span usage.Span) {
 	if r.BeginsIn(span) {
 		s.addJob(r)
-	} else if seconds > 0 && r.Start <= span.From {
+	} else if r.CarriesOverInto(span) {
 		s.carriedOver++
 	}
 }

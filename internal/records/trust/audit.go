@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/internal/slurm/jobid"
 )
 
 // Audit collects what the runs of a period show about how far their sums can be trusted.
@@ -20,6 +21,7 @@ type Audit struct {
 	precision  usage.Precision
 	lacks, has usage.Fields // what some of them lack, and what some have
 	oldestOpen int64        // the earliest start of a run with no end
+	prorated   map[runKey]bool
 
 	// Of all the runs that the source gave, outside the period too:
 	first, last int64
@@ -29,6 +31,13 @@ type Audit struct {
 
 	lastCluster  string
 	lastActivity *activity
+}
+
+// runKey is the same for all the parts of a run.
+type runKey struct {
+	cluster string
+	id      jobid.ID
+	submit  int64
 }
 
 // Shares are the parts of the counted usage that bear on trust. Their Jobs are the runs that
@@ -48,14 +57,14 @@ type Shares struct {
 
 // NewAudit starts the audit of a period.
 func NewAudit(period usage.Period) *Audit {
-	return &Audit{period: period, span: period.Span(), activities: map[string]*activity{}}
+	return &Audit{period: period, span: period.Span(), prorated: map[runKey]bool{}, activities: map[string]*activity{}}
 }
 
 // UsedIn returns what a run used in a span. Unlike [usage.Run.Cut], it also counts as a job a run
 // that began earlier. Of the parts of a continued run, only the first in the span is counted.
 func UsedIn(r *usage.Run, span usage.Span) usage.Amount {
 	used := r.Cut(span)
-	if used.CPUSeconds > 0 && (!r.Continued || r.Start <= span.From) {
+	if r.CarriesOverInto(span) {
 		used.Jobs = 1
 	}
 	return used
@@ -87,6 +96,9 @@ func (a *Audit) Add(r *usage.Run) bool {
 	a.lacks, a.has = a.lacks|r.Lacks, a.has|^r.Lacks
 	if !r.Ended() {
 		s.Running.Add(used)
+		if used.Jobs == 0 && used.CPUSeconds > 0 { // it is the last of several parts, and the others have an end
+			s.Running.Jobs++
+		}
 		a.oldestOpen = earliest(a.oldestOpen, r.Start)
 	}
 	if r.Stub {
@@ -95,13 +107,22 @@ func (a *Audit) Add(r *usage.Run) bool {
 	if r.Account == "" && !r.Lacks.Has(usage.FieldAccount) {
 		s.Unattributed.Add(used)
 	}
-	if r.WasSuspended() && (usage.Edges{Period: a.period, Interval: a.Interval}).Divide(usage.Span{From: r.Start, To: r.Until()}) {
-		s.Prorated.Add(used)
-	}
+	a.noteIfProrated(r, used)
 	if r.Lacks.Has(usage.FieldTRES) {
 		s.WithoutTRES.Add(used)
 	}
 	return true
+}
+
+// noteIfProrated counts a run as one job, whichever of its parts are prorated.
+func (a *Audit) noteIfProrated(r *usage.Run, used usage.Amount) {
+	edges := usage.Edges{Period: a.period, Interval: a.Interval}
+	if !r.WasSuspended() || r.Elapsed == 0 || !edges.Divide(usage.Span{From: r.Start, To: r.Until()}) {
+		return
+	}
+	a.prorated[runKey{r.Cluster, r.ID, r.Submit}] = true
+	a.shares.Prorated.Add(used)
+	a.shares.Prorated.Jobs = int64(len(a.prorated))
 }
 
 // earliest returns the earlier of two times, where a known time of zero means none yet.

@@ -133,3 +133,34 @@ func TestEvidenceMergesAfterATripThroughJSON(t *testing.T) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
+
+// A head node splits a suspended run at the edges of months, and a closed month keeps those parts.
+func TestALaterPartOfARunIsAuditedToo(t *testing.T) {
+	part := func(from, to int, continued bool) usage.Run {
+		r := job(from, 0)
+		r.End, r.Continued = on(to).Unix(), continued
+		return r
+	}
+	running := job(3, 0)
+	running.End, running.Continued = 0, true
+	for why, c := range map[string]struct {
+		parts             []usage.Run
+		prorated, running int64
+	}{
+		"each lies within a day":  {[]usage.Run{part(2, 3, false), part(3, 4, true)}, 0, 0},
+		"the later has two days":  {[]usage.Run{part(2, 3, false), part(3, 5, true)}, 1, 0},
+		"both have two days":      {[]usage.Run{part(1, 3, false), part(3, 5, true)}, 1, 0},
+		"the later has not ended": {[]usage.Run{part(2, 3, false), running}, 0, 1},
+	} {
+		audit := NewAudit(september)
+		audit.Interval = usage.Daily
+		for i := range c.parts {
+			audit.Add(&c.parts[i])
+		}
+		v := audit.Verdict(Evidence{})
+		warns := slices.ContainsFunc(v.Checks, func(r check.Result) bool { return r.ID == "suspended" })
+		if v.Prorated.Jobs != c.prorated || v.Running.Jobs != c.running || warns != (c.prorated > 0) {
+			t.Errorf("%s: got %d prorated and %d running: %v", why, v.Prorated.Jobs, v.Running.Jobs, v.Checks)
+		}
+	}
+}

@@ -53,6 +53,14 @@ func (r *Run) WasSuspended() bool { return r.Until()-r.Start != r.Elapsed }
 // BeginsIn reports whether the run counts as a job of that span. Each run does so in only one of several adjacent spans.
 func (r *Run) BeginsIn(s Span) bool { return r.Started() && !r.Continued && s.Holds(r.Start) }
 
+// CarriesOverInto reports whether a run that began earlier goes on into a span. Of a run's parts, only one does.
+func (r *Run) CarriesOverInto(s Span) bool {
+	if r.Continued && r.Start == s.From {
+		return r.End != r.Start // even if it was suspended throughout this part
+	}
+	return r.Start < s.From && r.Seconds(s) > 0
+}
+
 // Cut returns what the run used within a span.
 func (r *Run) Cut(s Span) Amount {
 	seconds := r.Seconds(s)
