@@ -331,6 +331,21 @@ func TestEachLabGetsPagesOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestOnlyALabWithAPausedJobIsWarnedOfItsDays(t *testing.T) {
+	paused := completed(1, "physics", 4, 20*hour, 30*hour)
+	paused.Elapsed = hour
+	from := records{runs: []usage.Run{paused, completed(2, "biology", 4, 20*hour, 30*hour)}}
+	o, dir := must(prices(usage.Month(april, time.UTC))), t.TempDir()
+	pages := NewLabPages(o)
+	must(0, pages.Write(t.Context(), store.Folder(dir), must(invoice.Make(t.Context(), from, *o)), invoice.ByUser))
+	for account, want := range map[string]bool{"physics": true, "biology": false} {
+		page := string(must(os.ReadFile(filepath.Join(dir, account+".html"))))
+		if got := strings.Contains(page, "a single day may be too high or too low"); got != want {
+			t.Errorf("the page of %s warns: %t", account, got)
+		}
+	}
+}
+
 func TestAnOwnerWithNoJobsGetsOnlyItsInvoice(t *testing.T) {
 	o, dir := must(prices(usage.Period{})), t.TempDir()
 	o.ByCause, o.Bill, o.Settings.Billing.SharedCostsAccount = true, new(invoice.Money(1000)), "centre"

@@ -58,6 +58,9 @@ func (l *losses) observe(run *usage.Run, number int) {
 func Make(ctx context.Context, from source.Reader, o invoice.Options, now time.Time) (*Costs, *invoice.Invoice, error) {
 	lost := &losses{byRun: map[int]loss{}}
 	o.ByCause, o.Observe, o.Request = true, lost.observe, source.Request{Steps: true, Details: true}
+	if o.AWSBill == nil { // each month's cost then comes from the runs
+		o.Request.Interval = usage.Monthly
+	}
 	inv, err := invoice.Make(ctx, from, o)
 	if err != nil {
 		return nil, nil, err

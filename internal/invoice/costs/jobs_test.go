@@ -2,6 +2,8 @@ package costs
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"pcluster-accounting/internal/records/source"
 	"pcluster-accounting/internal/records/trust"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/internal/ui/check"
 	"pcluster-accounting/settings"
 	"pcluster-accounting/test/harness/fakebill"
 )
@@ -132,4 +135,18 @@ func TestRatesInACurrencyOfLargeNumbers(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkSheet(t, c, "\nqueue|hpc/cpu|effective|1200000000")
+}
+
+func TestTheCostOfEachMonthIsNotExactIfARunMayLieInAnother(t *testing.T) {
+	o := options(t, "{rates: [{instance_type: c6i.xlarge, hourly: 8}]}")
+	o.Period.End = o.Period.End.AddDate(0, 1, 0)
+	from := wastefulRuns()[2:]
+	from[0].Start, from[0].End = at(30, 23).Unix(), at(31, 1).Unix()
+	c, _, err := Make(t.Context(), from, o, at(70, 0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(c.Trust.Checks, func(r check.Result) bool { return strings.HasPrefix(r.Message, "a month, or the period,") }) {
+		t.Errorf("nothing warns that the run was spread evenly over two months: %v", c.Trust.Checks)
+	}
 }
