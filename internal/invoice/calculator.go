@@ -89,8 +89,9 @@ func (c *calculator) add(run *usage.Run) {
 	c.active = usage.Span{From: min(c.active.From, span.From), To: max(c.active.To, span.To)}
 	cluster, user := c.cluster(run.Cluster), c.user(association{account: run.Account, user: run.User})
 	err := c.findNodes(cluster, run)
-	// A run with nodes of several kinds has a hold for each, and they must share one entry.
-	pending := c.ChargesOnly && err == nil && !explained && !slices.ContainsFunc(c.specs, func(s *nodeSpec) bool { return s != c.specs[0] })
+	// A run's entry can be made later only from a single hold, and it has one for each kind of node.
+	hasOneHold := err == nil && !slices.ContainsFunc(c.specs, func(s *nodeSpec) bool { return s != c.specs[0] })
+	pending := c.ChargesOnly && hasOneHold && !explained
 	e := c.entryFor(run, c.observed-1, user, user.itemized || (c.ChargesOnly && !pending))
 	if !run.Continued || run.Start <= c.span.From {
 		e.runs++
@@ -194,9 +195,6 @@ func (c *calculator) finish(ctx context.Context, verdict trust.Verdict) (*Invoic
 	}
 	if err := c.chargeNodes(ctx); err != nil {
 		return nil, err
-	}
-	if c.skipsOtherAccounts() {
-		c.dropOtherAccounts()
 	}
 	c.chargeUnused()
 	c.checkSettings()

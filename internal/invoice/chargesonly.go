@@ -1,9 +1,6 @@
 package invoice
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // This file is for [Options.ChargesOnly]. Which accounts are itemized is known only when all runs are read, as it depends
 // on whose runs are explained. Until then a hold names its user's entry, and is marked as pending.
@@ -18,8 +15,8 @@ func (c *calculator) chooseItemized() {
 	}
 }
 
-// itemize gives the pending holds of itemized users their entries.
-func itemize(holds []*hold) {
+// addPendingEntries gives the pending holds of itemized users their entries.
+func addPendingEntries(holds []*hold) {
 	for _, h := range holds {
 		if !h.pending || !h.entry.line.itemized {
 			continue
@@ -32,32 +29,32 @@ func itemize(holds []*hold) {
 	}
 }
 
-// skipsOtherAccounts reports whether the accounts that are not itemized can be left out of the invoice. They can if there is
-// no remainder to share, since a run's charge then depends only on the runs that held its nodes at the same time.
-func (c *calculator) skipsOtherAccounts() bool { return c.ChargesOnly && !c.byCause && c.Bill == nil }
-
-// dropOtherAccounts comes after the nodes are charged, which leaves these accounts with only a part of their charges.
-func (c *calculator) dropOtherAccounts() {
-	maps.DeleteFunc(c.users, func(_ association, user *Line) bool { return !user.itemized })
+// holdsToCharge leaves out those of a node's holds that change neither an itemized run's charge nor the verdict.
+// Where a remainder is shared, every hold changes every charge.
+func (c *calculator) holdsToCharge(m *meter, holds []*hold) []*hold {
+	if !c.ChargesOnly || c.byCause || c.Bill != nil || !slices.ContainsFunc(holds, isNotItemized) {
+		return holds
+	}
+	// This covers a suspended run, whose charge depends on runs that it did not overlap.
+	mayBeEstimate := func(h *hold) bool { return c.reasonsOf(h)|h.reasonsIfOverfull != 0 }
+	if !m.hasExactPrices(c.active) || slices.ContainsFunc(holds, mayBeEstimate) {
+		return holds
+	}
+	return overlappingItemized(holds)
 }
+
+func isNotItemized(h *hold) bool { return !h.entry.line.itemized }
 
 // overlappingItemized returns those of a node's holds that are itemized, or ran at the same time as one that is. The holds
 // are in order of start.
-func overlappingItemized(holds []*hold) []*hold {
-	isOther := func(h *hold) bool { return !h.entry.line.itemized }
-	// When a suspended run is taken to have run depends on all the others.
-	wasSuspended := func(h *hold) bool { return h.reasons&reasonSuspended != 0 }
-	if !slices.ContainsFunc(holds, isOther) || slices.ContainsFunc(holds, wasSuspended) {
-		return holds
-	}
-	itemized := slices.DeleteFunc(slices.Clone(holds), isOther)
-	var kept []*hold
-	var itemizedUntil int64 // the latest end of those that came before
+func overlappingItemized(holds []*hold) (kept []*hold) {
+	ahead := slices.DeleteFunc(slices.Clone(holds), isNotItemized) // the itemized holds that are still to come
+	var itemizedUntil int64                                        // the latest end of those that came before
 	for _, h := range holds {
-		if !isOther(h) {
-			itemized, itemizedUntil = itemized[1:], max(itemizedUntil, h.until)
+		if h.entry.line.itemized {
+			ahead, itemizedUntil = ahead[1:], max(itemizedUntil, h.until)
 		}
-		if h.start < itemizedUntil || (len(itemized) > 0 && itemized[0].start < h.until) {
+		if h.start < itemizedUntil || (len(ahead) > 0 && ahead[0].start < h.until) {
 			kept = append(kept, h)
 		}
 	}

@@ -50,8 +50,8 @@ type Options struct {
 	Observe func(run *usage.Run, number int)
 	// Explain says which of the observed runs get an [Explanation]. With ChargesOnly, they need not be itemized.
 	Explain func(*usage.Run) bool
-	// ChargesOnly saves time and memory, but the invoice then gives only its runs' charges, its total and its verdict.
-	// The last two may leave out the accounts that are not itemized.
+	// ChargesOnly saves time and memory, but the invoice then gives only its runs' charges, its verdict and,
+	// if all accounts are itemized, its total.
 	ChargesOnly bool
 }
 

@@ -92,6 +92,13 @@ func (m *meter) eachSlot(span usage.Span, visit func(s *slot, seconds int64)) {
 	}
 }
 
+// hasExactPrices reports whether all of a span has a price, and none of those is an estimate.
+func (m *meter) hasExactPrices(span usage.Span) bool {
+	isExact := m.reasons == 0
+	m.eachSlot(span, func(s *slot, _ int64) { isExact = isExact && s.tariff.known() && s.tariff.reasons == 0 })
+	return isExact
+}
+
 func secondsOf(span usage.Span) int64 { return max(0, span.To-span.From) }
 
 // tariffFrom returns the tariff at the start of a span, and the part of the span for which it holds.

@@ -61,7 +61,7 @@ type hold struct {
 	factor                qosFactor
 	spec                  *nodeSpec
 	entry                 *entry
-	number                int32
+	number                int32 // as in [Options.Observe]
 	id                    jobid.ID
 	reasons               estimateReasons
 	// reasonsIfOverfull says why the share may be too large. If a node is overfull,

@@ -34,10 +34,8 @@ func (c *calculator) chargeNodes(ctx context.Context) error {
 		if u.instance != nil {
 			m = c.settleInstance(u.holds[0].spec, u.instance, u.holds)
 		}
-		if c.skipsOtherAccounts() {
-			u.holds = overlappingItemized(u.holds)
-		}
-		itemize(u.holds)
+		u.holds = c.holdsToCharge(m, u.holds)
+		addPendingEntries(u.holds)
 		c.charge(m, u)
 		c.explain(u)
 		delete(set.starts, u.nodes.First) // so that the memory of these holds can serve for entries
@@ -143,11 +141,13 @@ func (c *calculator) eachUse(ctx context.Context, sets []*nodeSet, visit func(us
 	return nil
 }
 
+// compareHolds ends with the id, so that the order of the records decides no charge.
 func compareHolds(a, b placement) int {
 	if a.start != b.start {
 		return cmp.Compare(a.start, b.start)
 	}
-	return cmp.Or(cmp.Compare(a.until, b.until), cmp.Compare(a.share, b.share))
+	return cmp.Or(cmp.Compare(a.until, b.until), cmp.Compare(a.share, b.share),
+		cmp.Compare(a.id.Job, b.id.Job), cmp.Compare(a.id.Part, b.id.Part))
 }
 
 // usesOf sorts the holds on some nodes by the instance that a run started on, or else by pool.
