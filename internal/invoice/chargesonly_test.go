@@ -107,6 +107,20 @@ func TestChargesOnlyGivesTheWholeInvoicesChargesAndVerdict(t *testing.T) {
 	}
 }
 
+func TestVisitRunChargesGivesEachChargeOnce(t *testing.T) {
+	for seed := range uint64(20) {
+		o, all := oddCrowd(t, seed)
+		got, want := make([][]Amounts, len(all)), make([][]Amounts, len(all))
+		mustMake(t, o, all...).VisitRunCharges(func(run RunCharge) { got[run.Number] = append(got[run.Number], run.Amounts) })
+		for run := range mustMake(t, o, all...).RunCharges() {
+			want[run.Number] = []Amounts{run.Amounts}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Fatalf("seed %d (-one by one +at once):\n%s", seed, diff)
+		}
+	}
+}
+
 // Each of these runs claims the whole node for more than half of the same hour, so one gets less than it claims.
 func TestTheOrderOfTheRecordsDoesNotDecideBetweenLikeRuns(t *testing.T) {
 	o := options(t, "{rates: [{instance_type: a.big, hourly: 60}]}", layout(0, group("a", "on-demand", 8, 0, "a.big")))
