@@ -54,8 +54,8 @@ var oddities = []func(*usage.Run){
 // oddCrowd is a [crowd] in which a few runs have an oddity. The seed also chooses how the invoice is made.
 func oddCrowd(t *testing.T, seed uint64) (Options, runs) {
 	o, all, random := crowd(t, seed, []string{"", "", ", spread: by-cause"}[seed%3])
-	groups := append(o.Nodes("")[0].Groups, group("spot", "spot", 8, 0, "a.big"), group("unpriced", "on-demand", 8, 0, "z.big"))
-	o.Nodes = options(t, "{}", layout(0, groups...)).Nodes
+	nodes := layout(0, o.Nodes("")[0].Groups[0], group("spot", "spot", 8, 0, "a.big"), group("unpriced", "on-demand", 8, 0, "z.big"))
+	o.Nodes = options(t, "{}", nodes).Nodes
 	billing := &o.Settings.Billing
 	billing.Rates = append(billing.Rates, settings.Rate{InstanceType: "a.big", Purchase: settings.Spot, Hourly: "900"})
 	billing.ApplyQOSFactors = true

@@ -268,6 +268,22 @@ func TestCSVSaysWhatJSONSays(t *testing.T) {
 	}
 }
 
+func TestALongCSVHasEveryRunInOrder(t *testing.T) {
+	var from records
+	var want, got []string
+	for i := range int64(2500) {
+		from.runs, want = append(from.runs, completed(uint32(i+1), "physics", 1, i, i+1)), append(want, fmt.Sprint(i+1))
+	}
+	var text strings.Builder
+	must(0, must(Find(t.Context(), from, Options{Order: ByTime})).Spreadsheet().WriteCSV(&text))
+	for _, row := range must(csv.NewReader(strings.NewReader(text.String())).ReadAll())[1:] {
+		got = append(got, row[0])
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheWaitForABoot(t *testing.T) {
 	first, second, elsewhere := completed(1, "physics", 4, 0, hour), completed(2, "physics", 4, 600, hour), completed(3, "physics", 4, 0, hour)
 	elsewhere.NodeList = "q-dy-b-2"
