@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"pcluster-accounting/internal/invoice/bill"
 	"pcluster-accounting/internal/records/usage"
+	"pcluster-accounting/settings"
 )
 
 // billFlag is --aws-bill.
@@ -22,5 +25,9 @@ func (f *billFlag) read(cmd *cobra.Command, period usage.Period) (*bill.Bill, er
 	if !f.given() {
 		return nil, nil
 	}
-	return bill.Read(cmd.Context(), f.paths, period)
+	read, err := bill.Read(cmd.Context(), f.paths, period)
+	if err != nil && cmd.Flags().Lookup("bill") != nil && settings.Amount(f.paths[0]).Rat() != nil {
+		return nil, fmt.Errorf("%w; to give only the bill's total, use --bill", err)
+	}
+	return read, err
 }

@@ -33,7 +33,7 @@ func (f *invoiceFlags) writeLedger(cmd *cobra.Command, inv *invoice.Invoice, acc
 		return fmt.Errorf("--ledger: %w", err)
 	}
 	if len(ledger.Unfunded) > 0 {
-		cmd.PrintErrf("warning: no fund covers some days of %s, so the ledger has rows with no fund; add one under billing.funds\n",
+		cmd.PrintErrf("warning: the ledger has rows with no fund for %s; check the accounts and the days under billing.funds\n",
 			strings.Join(ledger.Unfunded, ", "))
 	}
 	return streamOutput(cmd, f.ledger, ledger.WriteCSV)

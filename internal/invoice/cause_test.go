@@ -276,7 +276,7 @@ pcacct-202603-y,2026-03-01,2026-03-31,y,science,,2.00,USD,exact,final,VERDICT
 pcacct-202603-y,2026-03-01,2026-03-31,y,science,D,4.00,USD,exact,final,VERDICT
 pcacct-202603-z,2026-03-01,2026-03-31,z,,,2.00,USD,exact,final,VERDICT
 `
-	if got.String() != strings.ReplaceAll(want, "VERDICT", "caution: purge bill") || !slices.Equal(ledger.Unfunded, []string{"y"}) {
+	if got.String() != strings.ReplaceAll(want, "VERDICT", "caution: purge bill") || !slices.Equal(ledger.Unfunded, []string{"y", "z"}) {
 		t.Errorf("unfunded are %q in:\n%s", ledger.Unfunded, got.String())
 	}
 	if got := inv.StatementFor(inv.Parts[0], ByUser).Document().Subtitle; !strings.HasPrefix(got, "Number pcacct-202603-x.") {

@@ -16,7 +16,7 @@ import (
 // Ledger is what accounts owe, by fund, for a finance system to import.
 type Ledger struct {
 	present.Document
-	// Unfunded names the accounts that have funds, but none for some of what they owe.
+	// Unfunded names the accounts that have no fund for some of what they owe. It is empty if the settings have no funds.
 	Unfunded []string
 }
 
@@ -44,7 +44,7 @@ func (inv *Invoice) Ledger(accounts []*Line) (Ledger, error) {
 		funds := inv.fundsOf(tree.lineage(account.Name))
 		codes, amounts := inv.divideAmongFunds(account, funds)
 		for i, code := range codes {
-			if code == "" && len(funds) > 0 {
+			if code == "" && len(inv.settings.Billing.Funds) > 0 {
 				ledger.Unfunded = append(ledger.Unfunded, account.Name)
 			}
 			section.Rows = append(section.Rows, []present.Cell{

@@ -37,7 +37,7 @@ func (inv *Invoice) assumptionsOf(l *Line) trust.Assumptions {
 	}
 	if use.anyUnpriced {
 		text := fmt.Sprintf("%s CPU hours have no price", present.Hours(use.unpricedCPUSeconds).Text)
-		all.Add(trust.Assumption{Check: "unpriced", Text: text}, "")
+		all.Add(trust.Assumption{Check: "unpriced", Text: text, Precision: usage.Estimate}, "")
 	}
 	for _, e := range explanations {
 		if use.reasons&e.reason != 0 {

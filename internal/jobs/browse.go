@@ -63,7 +63,7 @@ func (l *List) pageData() pageData {
 	}
 	data.Unsuccessful = []string{neverCameUp}
 	for _, state := range usage.UnsuccessfulStates {
-		data.Unsuccessful = append(data.Unsuccessful, stateInWords(state))
+		data.Unsuccessful = append(data.Unsuccessful, usage.StateInWords(state))
 	}
 	for _, e := range l.entries {
 		data.IDs = append(data.IDs, e.id.String())

@@ -273,7 +273,7 @@ func stepsTable(steps []usage.Step) present.Section {
 			gpu, gpuMemory = present.Share(peak.Percent, 100), present.Text(present.Size(peak.Memory))
 		}
 		section.Rows = append(section.Rows, []present.Cell{
-			present.Text(step.ID), present.TextOr(shorten(step.Name), "-"), present.TextOr(stateInWords(step.State), "-"), exit,
+			present.Text(step.ID), present.TextOr(shorten(step.Name), "-"), present.TextOr(usage.StateInWords(step.State), "-"), exit,
 			present.Text(present.Duration(step.Elapsed)), cpu, memory, gpu, gpuMemory,
 		})
 	}

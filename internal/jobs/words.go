@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -10,11 +9,6 @@ import (
 	"pcluster-accounting/internal/ui/present"
 )
 
-var shortStates = map[string]string{
-	"TIMEOUT": "timed out", "NODE_FAIL": "node lost", "BOOT_FAIL": "boot failed", "PENDING": "waiting",
-	"CONFIGURING": "booting",
-}
-
 const neverCameUp = "nodes never came up"
 
 // status says how a run ended, or what it is doing, in a word or three.
@@ -22,11 +16,7 @@ func (r *run) status() string {
 	if r.NeverCameUp() {
 		return neverCameUp
 	}
-	return stateInWords(r.State)
-}
-
-func stateInWords(state string) string {
-	return cmp.Or(shortStates[state], strings.ToLower(strings.ReplaceAll(state, "_", " ")))
+	return usage.StateInWords(r.State)
 }
 
 var endings = map[string]string{

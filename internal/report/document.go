@@ -215,7 +215,7 @@ func (r *Report) outcomesTable() present.Section {
 	}
 	for _, o := range r.Outcomes {
 		state := present.TextOr(o.State, "(no state)")
-		state.Text = strings.ToLower(strings.ReplaceAll(state.Text, "_", " "))
+		state.Text = usage.StateInWords(state.Text)
 		s.Rows = append(s.Rows, []present.Cell{
 			state, present.Count(o.Jobs), present.Hours(o.CPUSeconds), r.cpuShare(o.CPUSeconds), gpuHours(o.GPUSeconds),
 		})

@@ -165,7 +165,7 @@ func (r *reservation) spread(months map[int64]*sightings) (s spreading) {
 	case s.rest > 0:
 		s.doubt = "its rows carry only a part of its fee, and the rest is taken to be unused time between its first and last use"
 	case r.lacksUnusedTime() && r.needsFee() && r.bought < r.used.seconds:
-		s.doubt = "the bill has no rows for its unused hours, so its used hours carry its whole fee"
+		s.doubt = "the bill has rows only for the hours in which it had instances, so those hours carry its whole fee"
 	case isKnown && rest < -feeTolerance:
 		s.doubt = "its rows carry more than its fee; " + wholeLife
 	}

@@ -136,7 +136,7 @@ func TestCapacityBlocks(t *testing.T) {
 		"amortized by AWS":         {fee, amortized, nil, 180, "nobody pays for them"},
 		"amortized only in part":   {fee, amortized, other(32), 400, "only a part of its fee"},
 		"amortized beyond its fee": {nil, slices.Concat(cheap, unused, amortized[:1]), nil, 180, "more than its fee"},
-		"with no unused rows":      {fee, used[:2], other(32), 400, "its used hours carry its whole fee"},
+		"with no unused rows":      {fee, used[:2], other(32), 400, "those hours carry its whole fee"},
 		"amortized only if used":   {nil, slices.Concat(unused, amortized), nil, 270, ""},
 		"with a recurring fee":     {nil, slices.Concat(unused, amortized, []fakebill.Row{recurring}), nil, 265, ""},
 		"not named by its usages":  {fee, unnamed, nil, 0, "ran at no cost"},

@@ -212,8 +212,8 @@ func (c *Costs) causesSection() present.Section {
 }
 
 func (r *WasteRow) label() string {
-	if r.Account == "" {
-		return r.Name
+	if r.Account == "" || r.Name == "" { // what an account pays as an owner is no user's
+		return r.Account + r.Name
 	}
 	return r.Account + "/" + r.Name
 }

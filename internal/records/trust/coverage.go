@@ -93,7 +93,7 @@ func (a *Audit) assumeCoverage(e *Evidence) {
 	}
 	gap := Assumption{
 		Check: purgeCheck,
-		Text:  "no job both arrives and ends in this time, which the rhythm of the other records does not explain, so jobs may be missing",
+		Text:  "no job was both submitted and finished in this time. That is unusual for these records, so jobs may be missing",
 		Fix:   "if the cluster was not idle, add the files for that time",
 	}
 	if a.precision == usage.Floor { // a log that skips a time also skips the lines that ended or suspended its runs

@@ -23,7 +23,7 @@ var meanings = map[Level]string{
 	Exact:    "Nothing was found that would change these figures.",
 	Caution:  "The figures add up, but read the warnings before you rely on them.",
 	Floor:    "Some usage is missing, so the true figures are at least these.",
-	Estimate: "The records are incomplete, so the true figures may be higher or lower.",
+	Estimate: "Something is missing or had to be assumed, so the true figures may be higher or lower.",
 }
 
 // Levels lists them all, best first.

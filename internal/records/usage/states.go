@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +15,16 @@ var stateCodes = map[string]string{
 	"BOOT_FAIL": "BF", "CANCELLED": "CA", "COMPLETED": "CD", "CONFIGURING": "CF", "DEADLINE": "DL", "FAILED": "F",
 	"NODE_FAIL": "NF", "OUT_OF_MEMORY": "OOM", "PENDING": "PD", "PREEMPTED": "PR", "REQUEUED": "RQ", "RESIZING": "RS",
 	"REVOKED": "RV", "RUNNING": "R", "SUSPENDED": "S", "TIMEOUT": "TO",
+}
+
+var stateWords = map[string]string{
+	"TIMEOUT": "timed out", "NODE_FAIL": "node lost", "BOOT_FAIL": "boot failed", "PENDING": "waiting",
+	"CONFIGURING": "booting",
+}
+
+// StateInWords names a state for people.
+func StateInWords(state string) string {
+	return cmp.Or(stateWords[state], strings.ToLower(strings.ReplaceAll(state, "_", " ")))
 }
 
 // UnsuccessfulStates are the ends that a job's user did not want. Slurm's FAILED is only one of them.
