@@ -21,15 +21,19 @@ func BenchmarkJobsAgainstReport(b *testing.B) {
 	jobs := writeJobs(b, 1_000_000)
 	write(b, filepath.Join(s.dir, "rates.yaml"), synthetic.Rates)
 	write(b, filepath.Join(s.dir, "nodes.yaml"), synthetic.Cluster)
+	write(b, filepath.Join(s.dir, "by-cause.yaml"), synthetic.Rates+"  spread: by-cause\n")
 	prices := []string{"--settings=rates.yaml", "--cluster-file=nodes.yaml"}
+	byCause := []string{"--settings=by-cause.yaml", "--cluster-file=nodes.yaml"}
+	invoice := []string{"invoice", "--sacct", jobs.path}
 	job, list := []string{"job", "500000", "--sacct", jobs.path}, []string{"jobs", "--sacct", jobs.path, "-o", "jobs.csv"}
 	commands := map[string][]string{
-		"report": jobs.reportArgs(), "invoice": slices.Concat([]string{"invoice", "--sacct", jobs.path}, prices),
+		"report": jobs.reportArgs(), "invoice": slices.Concat(invoice, prices),
+		"invoice-by-cause": slices.Concat(invoice, byCause), "job-by-cause": slices.Concat(job, byCause),
 		"job": job, "priced-job": slices.Concat(job, prices), "list": list, "priced-list": slices.Concat(list, prices),
 	}
 	results := map[string][]tool.Result{}
 	for b.Loop() {
-		for range 3 {
+		for range 7 {
 			for name, args := range commands {
 				results[name] = append(results[name], s.pcacct(b, args...))
 			}
@@ -45,7 +49,9 @@ func BenchmarkJobsAgainstReport(b *testing.B) {
 	for name := range commands {
 		costs[name] = medianCost(b, name, results[name])
 	}
-	for name, against := range map[string]string{"job": "report", "priced-job": "invoice", "list": "report", "priced-list": "report"} {
+	for name, against := range map[string]string{
+		"job": "report", "priced-job": "invoice", "job-by-cause": "invoice-by-cause", "list": "report", "priced-list": "report",
+	} {
 		b.ReportMetric(costs[name].wall/costs[against].wall, name+"-times-the-"+against)
 		b.ReportMetric(costs[name].cpu/costs[against].cpu, name+"-times-the-"+against+"-cpu")
 	}
