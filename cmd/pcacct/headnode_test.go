@@ -28,7 +28,7 @@ func TestTheHeadNodeBinaryHasNoHeavyPackages(t *testing.T) {
 		path, isService := strings.CutPrefix(name, services)
 		service, _, _ := strings.Cut(path, "/")
 		if (isService && !allowedServices[service]) || name == parquetRoot {
-			t.Errorf("the head node's pcacct imports %s; put //go:build !headnode on the file that uses it", name)
+			t.Errorf("the head node's pcacct imports %s; see \"A call to AWS\" in docs/contributing/extending.md", name)
 		}
 	}
 }

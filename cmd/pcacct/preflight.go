@@ -5,7 +5,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/cloud/admin"
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/stack/preflight"
 )
@@ -37,7 +37,7 @@ to it, every script, the instance types and their quotas, and the installed pclu
 			if err != nil {
 				return err
 			}
-			aws, err := cloud.New(cmd.Context(), plan.Region)
+			aws, err := admin.New(cmd.Context(), plan.Region)
 			if err != nil {
 				return err
 			}

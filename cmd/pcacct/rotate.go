@@ -5,7 +5,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/cloud/admin"
 	"pcluster-accounting/internal/headnode/dbpassword"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/outputs"
@@ -43,7 +43,7 @@ switch to it within two minutes, and jobs go on running. If this is interrupted,
 }
 
 func rotatePassword(cmd *cobra.Command, stack map[string]string) error {
-	aws, err := cloud.New(cmd.Context(), stack[outputs.Region])
+	aws, err := admin.New(cmd.Context(), stack[outputs.Region])
 	if err != nil {
 		return err
 	}

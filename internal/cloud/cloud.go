@@ -1,8 +1,7 @@
-// Package cloud is the one package that talks to AWS. It answers in plain types of its own, so
-// that no other package imports the SDK.
+// Package cloud talks to AWS. It answers in plain types of its own, so that no package outside this folder
+// imports the SDK.
 //
-// Each AWS service has a file. Those that a head node never calls are left out by the build tag
-// headnode, because the SDK's clients take most of the time of a first build.
+// Each AWS service has a file. Those that a head node never calls are in package admin.
 //
 // Lists are paged with a loop. The SDK's paginators hold the client in an interface, which makes the
 // linker keep every operation of the service.
@@ -41,6 +40,9 @@ func New(ctx context.Context, region string) (*Client, error) {
 	return &Client{config: loaded}, nil
 }
 
+// Config is for package admin, which makes the SDK's other clients from it.
+func (c *Client) Config() aws.Config { return c.config }
+
 // Region returns the region that was asked for, or else the profile's. It is empty if there is neither.
 func (c *Client) Region() string { return c.config.Region }
 
@@ -52,7 +54,7 @@ func (c *Client) Account(ctx context.Context) (string, error) {
 	}
 	identity, err := sts.NewFromConfig(c.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
-		return "", explain("sts:GetCallerIdentity", err)
+		return "", Explain("sts:GetCallerIdentity", err)
 	}
 	return aws.ToString(identity.Account), nil
 }
@@ -63,9 +65,9 @@ func AccountOf(resource string) string {
 	return parsed.AccountID
 }
 
-// explain turns the SDK's chain of errors into the IAM action and what went wrong with it.
+// Explain turns the SDK's chain of errors into the IAM action and what went wrong with it.
 // Any of notFoundCodes becomes [ErrNotFound].
-func explain(action string, err error, notFoundCodes ...string) error {
+func Explain(action string, err error, notFoundCodes ...string) error {
 	var answer smithy.APIError
 	answered := errors.As(err, &answer)
 	switch {

@@ -4,26 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
+
+	"pcluster-accounting/test/harness/fakeaws"
 )
 
 // These tests cover the answers that moto never gives. The journey covers the others.
 
 func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 	t.Helper()
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": server.URL, "AWS_EC2_METADATA_DISABLED": "true", "AWS_PROFILE": "",
-		"AWS_ENDPOINT_URL_STS": server.URL, // the SDK assumes a role without looking at AWS_ENDPOINT_URL
-		"AWS_ACCESS_KEY_ID":    "testing", "AWS_SECRET_ACCESS_KEY": "testing",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
-	} {
-		t.Setenv(name, value)
-	}
+	fakeaws.Serve(t, handler)
 	client, err := New(t.Context(), "us-east-1")
 	if err != nil {
 		t.Fatal(err)

@@ -24,7 +24,7 @@ func (c *Client) PutCounts(ctx context.Context, cluster string, counts map[strin
 		})
 	}
 	if _, err := cloudwatch.NewFromConfig(c.config).PutMetricData(ctx, input); err != nil {
-		return explain("cloudwatch:PutMetricData", err)
+		return Explain("cloudwatch:PutMetricData", err)
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func (c *Client) FindObject(ctx context.Context, bucket, key string) error {
 		return err
 	})
 	if err != nil {
-		return explain("s3:GetObject", err, "NotFound", "NoSuchKey", "NoSuchBucket")
+		return Explain("s3:GetObject", err, "NotFound", "NoSuchKey", "NoSuchBucket")
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (f *Folder) List(ctx context.Context) ([]string, error) {
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot list %s: %w", f.Path(""), explain("s3:ListBucket", err))
+		return nil, fmt.Errorf("cannot list %s: %w", f.Path(""), Explain("s3:ListBucket", err))
 	}
 	return names, nil
 }
@@ -97,7 +97,7 @@ func (f *Folder) get(ctx context.Context, name string) (data []byte, etag *strin
 		return err
 	})
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot read %s: %w", f.Path(name), explain("s3:GetObject", err))
+		return nil, nil, fmt.Errorf("cannot read %s: %w", f.Path(name), Explain("s3:GetObject", err))
 	}
 	return data, etag, nil
 }
@@ -137,7 +137,7 @@ func (f *Folder) put(ctx context.Context, name string, data []byte, input s3.Put
 	case refused && (refusal.ErrorCode() == "PreconditionFailed" || refusal.ErrorCode() == "ConditionalRequestConflict"):
 		return fmt.Errorf("cannot write %s: %w", f.Path(name), store.ErrChanged)
 	default:
-		return fmt.Errorf("cannot write %s: %w", f.Path(name), explain("s3:PutObject", err))
+		return fmt.Errorf("cannot write %s: %w", f.Path(name), Explain("s3:PutObject", err))
 	}
 }
 

@@ -21,7 +21,7 @@ func (f *Folder) Open(ctx context.Context, name string) (store.File, error) {
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", f.Path(name), explain("s3:GetObject", err, "NotFound"))
+		return nil, fmt.Errorf("cannot read %s: %w", f.Path(name), Explain("s3:GetObject", err, "NotFound"))
 	}
 	o := &object{ctx: ctx, client: f.client.Load(), input: s3.GetObjectInput{Bucket: &f.bucket, Key: &key, IfMatch: head.ETag}}
 	return openObject{io.NewSectionReader(o, 0, aws.ToInt64(head.ContentLength))}, nil
@@ -46,7 +46,7 @@ func (o *object) ReadAt(buffer []byte, offset int64) (int, error) {
 	input.Range = aws.String(fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(buffer))-1))
 	part, err := o.client.GetObject(o.ctx, &input)
 	if err != nil {
-		err = explain("s3:GetObject", err, "PreconditionFailed", "NoSuchKey")
+		err = Explain("s3:GetObject", err, "PreconditionFailed", "NoSuchKey")
 		if errors.Is(err, ErrNotFound) {
 			err = errors.New("it was replaced while it was being read; run the command again")
 		}

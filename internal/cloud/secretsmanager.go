@@ -30,7 +30,7 @@ func (c *Client) SecretString(ctx context.Context, secretARN string) (string, er
 	if invalid, ok := errors.AsType[*types.InvalidRequestException](err); ok && markedDeleted.MatchString(invalid.ErrorMessage()) {
 		return "", ErrSecretDeleted
 	}
-	return "", explain("secretsmanager:GetSecretValue", err, "ResourceNotFoundException")
+	return "", Explain("secretsmanager:GetSecretValue", err, "ResourceNotFoundException")
 }
 
 // ReadSecret is [Client.SecretString] in the region that the secret's ARN names, with a time limit.
@@ -54,7 +54,7 @@ func (c *Client) CurrentSecretVersion(ctx context.Context, secretARN string) (st
 	input := &secretsmanager.GetSecretValueInput{SecretId: &secretARN}
 	value, err := secretsmanager.NewFromConfig(c.config).GetSecretValue(ctx, input)
 	if err != nil {
-		return "", explain("secretsmanager:GetSecretValue", err)
+		return "", Explain("secretsmanager:GetSecretValue", err)
 	}
 	return aws.ToString(value.VersionId), nil
 }
@@ -64,7 +64,7 @@ func (c *Client) SecretVersion(ctx context.Context, secretARN, id string) (strin
 	input := &secretsmanager.GetSecretValueInput{SecretId: &secretARN, VersionId: &id}
 	value, err := secretsmanager.NewFromConfig(c.config).GetSecretValue(ctx, input)
 	if err != nil {
-		return "", explain("secretsmanager:GetSecretValue", err, "ResourceNotFoundException")
+		return "", Explain("secretsmanager:GetSecretValue", err, "ResourceNotFoundException")
 	}
 	return aws.ToString(value.SecretString), nil
 }
@@ -75,7 +75,7 @@ func (c *Client) StageSecret(ctx context.Context, secretARN, id, text string) er
 		SecretId: &secretARN, ClientRequestToken: &id, SecretString: &text, VersionStages: []string{"AWSPENDING"},
 	})
 	if err != nil {
-		return explain("secretsmanager:PutSecretValue", err)
+		return Explain("secretsmanager:PutSecretValue", err)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (c *Client) PromoteSecret(ctx context.Context, secretARN, current, next str
 		SecretId: &secretARN, VersionStage: aws.String("AWSCURRENT"), RemoveFromVersionId: &current, MoveToVersionId: &next,
 	})
 	if err != nil {
-		return explain("secretsmanager:UpdateSecretVersionStage", err)
+		return Explain("secretsmanager:UpdateSecretVersionStage", err)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func (c *Client) Subscribers(ctx context.Context, topic string) (map[string]bool
 	for {
 		page, err := client.ListSubscriptionsByTopic(ctx, input)
 		if err != nil {
-			return nil, explain("sns:ListSubscriptionsByTopic", err, "NotFound")
+			return nil, Explain("sns:ListSubscriptionsByTopic", err, "NotFound")
 		}
 		for _, subscription := range page.Subscriptions {
 			// In place of an ARN, SNS gives a word such as PendingConfirmation.
@@ -36,7 +36,7 @@ func (c *Client) Publish(ctx context.Context, topic, subject, text string) error
 	subject = subject[:min(len(subject), longestSubject)]
 	_, err := sns.NewFromConfig(c.config).Publish(ctx, &sns.PublishInput{TopicArn: &topic, Subject: &subject, Message: &text})
 	if err != nil {
-		return explain("sns:Publish", err)
+		return Explain("sns:Publish", err)
 	}
 	return nil
 }

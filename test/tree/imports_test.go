@@ -88,7 +88,7 @@ func TestEachLibraryHasOneDoor(t *testing.T) {
 		"github.com/aws/constructs-go":   {"./constructs"},
 		"github.com/aws/aws-cdk-go":      cdk,
 		"github.com/aws/jsii-runtime-go": cdk,
-		"github.com/aws/aws-sdk-go-v2":   {"./internal/cloud"},
+		"github.com/aws/aws-sdk-go-v2":   {"./internal/cloud", "./internal/cloud/admin"},
 		"github.com/goccy/go-yaml":       {"./internal/files/yamldoc"},
 		"github.com/parquet-go":          {"./internal/files/parquet"},
 		"github.com/spf13/cobra":         {"./cmd/pcacct"},

@@ -12,7 +12,7 @@ import (
 	"pcluster-accounting/internal/cloud"
 )
 
-// AWS is what a rotation asks of [cloud.Client].
+// AWS is what a rotation asks of the client of package cloud/admin.
 type AWS interface {
 	Database(ctx context.Context, identifier string) (cloud.Database, error)
 	SetPassword(ctx context.Context, identifier, password string) error

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"pcluster-accounting/internal/headnode"
 	"pcluster-accounting/internal/stack/release"
 	"pcluster-accounting/test/harness/expect"
+	"pcluster-accounting/test/harness/fakeaws"
 	"pcluster-accounting/test/harness/fakeslurm"
 )
 
@@ -73,7 +73,7 @@ func diagnostics(heldRecords int) string {
 
 func (m *machine) serveBucket() {
 	const prefix = "clusters/hpc/"
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	fakeaws.Serve(m.t, func(w http.ResponseWriter, r *http.Request) {
 		name := strings.TrimPrefix(r.URL.Path, "/archives/"+prefix)
 		switch {
 		case m.bucketIsDown.Load():
@@ -92,14 +92,10 @@ func (m *machine) serveBucket() {
 		default:
 			http.ServeFile(w, r, m.bucket.Path(name))
 		}
-	}))
-	m.t.Cleanup(server.Close)
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": server.URL, "AWS_EC2_METADATA_DISABLED": "true", "AWS_REGION": "eu-west-1",
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "PCACCT_CLUSTER": "", "PCACCT_SETTINGS": "",
-	} {
-		m.t.Setenv(name, value)
-	}
+	})
+	m.t.Setenv("AWS_REGION", "eu-west-1")
+	m.t.Setenv("PCACCT_CLUSTER", "")
+	m.t.Setenv("PCACCT_SETTINGS", "")
 }
 
 // stored lists the bucket's files whose names begin so.

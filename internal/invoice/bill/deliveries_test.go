@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"pcluster-accounting/test/harness/fakeaws"
 	"pcluster-accounting/test/harness/fakebill"
 )
 
@@ -82,7 +82,7 @@ func TestRowsThatAreThereTwiceRaiseADoubt(t *testing.T) {
 // serveBucket serves files as the bucket b, under p/. An object's tag is what the function makes of a request.
 func serveBucket(t *testing.T, files map[string][]byte, tag func(*http.Request) string) {
 	t.Helper()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	fakeaws.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if name, isObject := strings.CutPrefix(r.URL.Path, "/b/p/"); isObject {
 			w.Header().Set("ETag", `"`+tag(r)+`"`)
 			http.ServeContent(w, r, name, time.Time{}, strings.NewReader(string(files[name])))
@@ -90,13 +90,7 @@ func serveBucket(t *testing.T, files map[string][]byte, tag func(*http.Request) 
 		}
 		keys := strings.Join(slices.Sorted(maps.Keys(files)), "</Key></Contents><Contents><Key>p/")
 		_, _ = fmt.Fprintf(w, "<ListBucketResult><Contents><Key>p/%s</Key></Contents></ListBucketResult>", keys)
-	}))
-	t.Cleanup(server.Close)
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": server.URL, "AWS_EC2_METADATA_DISABLED": "true", "AWS_ACCESS_KEY_ID": "a", "AWS_SECRET_ACCESS_KEY": "b",
-	} {
-		t.Setenv(name, value)
-	}
+	})
 }
 
 func TestS3(t *testing.T) {

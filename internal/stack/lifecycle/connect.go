@@ -1,5 +1,3 @@
-//go:build !headnode
-
 package lifecycle
 
 import (
@@ -11,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"pcluster-accounting/internal/cloud"
+	"pcluster-accounting/internal/cloud/admin"
 	"pcluster-accounting/internal/files/store"
 	"pcluster-accounting/internal/project"
 	"pcluster-accounting/internal/stack/cli"
@@ -28,7 +26,7 @@ func New(ctx context.Context, p *project.Project, out, talk io.Writer) (*Operato
 	if err != nil {
 		return nil, err
 	}
-	aws, err := cloud.New(ctx, p.Settings.EffectiveRegion())
+	aws, err := admin.New(ctx, p.Settings.EffectiveRegion())
 	if err != nil {
 		return nil, err
 	}

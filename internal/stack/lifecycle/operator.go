@@ -22,7 +22,7 @@ import (
 	"pcluster-accounting/settings"
 )
 
-// AWS is what the commands ask of [cloud.Client].
+// AWS is what the commands ask of the client of package cloud/admin.
 type AWS interface {
 	Region() string
 	Account(ctx context.Context) (string, error)

@@ -49,7 +49,7 @@ type Fleet struct {
 
 func (p Plan) fleets() []Fleet { return append([]Fleet{p.HeadNode}, p.Compute...) }
 
-// AWS is what the checks ask of [cloud.Client].
+// AWS is what the checks ask of the client of package cloud/admin.
 type AWS interface {
 	Account(ctx context.Context) (string, error)
 	SecretString(ctx context.Context, arn string) (string, error)

@@ -1,15 +1,15 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"fmt"
 	"net/http"
 	"testing"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 func TestACommandThatHasNotArrivedIsToldFromOneThatFailed(t *testing.T) {
-	for answer, want := range map[string]Command{
+	for answer, want := range map[string]cloud.Command{
 		`{"__type": "InvocationDoesNotExist"}`:                                         {Status: "Pending", IsUndelivered: true},
 		`{"Status": "InProgress", "StatusDetails": "Delayed"}`:                         {Status: "InProgress", IsUndelivered: true},
 		`{"Status": "TimedOut", "StatusDetails": "Delivery Timed Out"}`:                {Status: "TimedOut", IsUndelivered: true},

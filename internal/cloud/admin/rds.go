@@ -1,26 +1,26 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/rds"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // Database describes the Aurora cluster with that identifier.
-func (c *Client) Database(ctx context.Context, identifier string) (Database, error) {
-	client := rds.NewFromConfig(c.config)
+func (c *Client) Database(ctx context.Context, identifier string) (cloud.Database, error) {
+	client := rds.NewFromConfig(c.Config())
 	found, err := client.DescribeDBClusters(ctx, &rds.DescribeDBClustersInput{DBClusterIdentifier: &identifier})
 	if err != nil {
-		return Database{}, explain("rds:DescribeDBClusters", err, "DBClusterNotFoundFault")
+		return cloud.Database{}, cloud.Explain("rds:DescribeDBClusters", err, "DBClusterNotFoundFault")
 	}
 	if len(found.DBClusters) == 0 {
-		return Database{}, ErrNotFound
+		return cloud.Database{}, cloud.ErrNotFound
 	}
 	cluster := found.DBClusters[0]
-	database := Database{
+	database := cloud.Database{
 		Status: aws.ToString(cluster.Status),
 		Host:   aws.ToString(cluster.Endpoint),
 		Port:   int(aws.ToInt32(cluster.Port)),
@@ -41,11 +41,11 @@ func (c *Client) Database(ctx context.Context, identifier string) (Database, err
 
 // SetPassword asks RDS to change an Aurora cluster's master password now. RDS answers before it has done so.
 func (c *Client) SetPassword(ctx context.Context, identifier, password string) error {
-	_, err := rds.NewFromConfig(c.config).ModifyDBCluster(ctx, &rds.ModifyDBClusterInput{
+	_, err := rds.NewFromConfig(c.Config()).ModifyDBCluster(ctx, &rds.ModifyDBClusterInput{
 		DBClusterIdentifier: &identifier, MasterUserPassword: &password, ApplyImmediately: aws.Bool(true),
 	})
 	if err != nil {
-		return explain("rds:ModifyDBCluster", err)
+		return cloud.Explain("rds:ModifyDBCluster", err)
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (c *Client) SetPassword(ctx context.Context, identifier, password string) e
 func instanceStatus(ctx context.Context, client *rds.Client, identifier *string) (string, error) {
 	found, err := client.DescribeDBInstances(ctx, &rds.DescribeDBInstancesInput{DBInstanceIdentifier: identifier})
 	if err != nil {
-		return "", explain("rds:DescribeDBInstances", err)
+		return "", cloud.Explain("rds:DescribeDBInstances", err)
 	}
 	if len(found.DBInstances) == 0 {
 		return "", nil
@@ -62,17 +62,17 @@ func instanceStatus(ctx context.Context, client *rds.Client, identifier *string)
 }
 
 // ManualSnapshots lists the snapshots of an Aurora cluster that never expire.
-func (c *Client) ManualSnapshots(ctx context.Context, identifier string) ([]Snapshot, error) {
-	client := rds.NewFromConfig(c.config)
+func (c *Client) ManualSnapshots(ctx context.Context, identifier string) ([]cloud.Snapshot, error) {
+	client := rds.NewFromConfig(c.Config())
 	input := &rds.DescribeDBClusterSnapshotsInput{DBClusterIdentifier: &identifier, SnapshotType: aws.String("manual")}
-	var snapshots []Snapshot
+	var snapshots []cloud.Snapshot
 	for {
 		page, err := client.DescribeDBClusterSnapshots(ctx, input)
 		if err != nil {
-			return nil, explain("rds:DescribeDBClusterSnapshots", err)
+			return nil, cloud.Explain("rds:DescribeDBClusterSnapshots", err)
 		}
 		for _, snapshot := range page.DBClusterSnapshots {
-			snapshots = append(snapshots, Snapshot{
+			snapshots = append(snapshots, cloud.Snapshot{
 				ID:     aws.ToString(snapshot.DBClusterSnapshotIdentifier),
 				Status: aws.ToString(snapshot.Status),
 				Taken:  aws.ToTime(snapshot.SnapshotCreateTime),

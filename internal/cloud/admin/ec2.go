@@ -1,6 +1,4 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"context"
@@ -12,19 +10,21 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // Subnet describes the subnet with that ID.
-func (c *Client) Subnet(ctx context.Context, id string) (Subnet, error) {
-	found, err := ec2.NewFromConfig(c.config).DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{SubnetIds: []string{id}})
+func (c *Client) Subnet(ctx context.Context, id string) (cloud.Subnet, error) {
+	found, err := ec2.NewFromConfig(c.Config()).DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{SubnetIds: []string{id}})
 	if err != nil {
-		return Subnet{}, explain("ec2:DescribeSubnets", err, "InvalidSubnetID.NotFound")
+		return cloud.Subnet{}, cloud.Explain("ec2:DescribeSubnets", err, "InvalidSubnetID.NotFound")
 	}
 	if len(found.Subnets) == 0 {
-		return Subnet{}, ErrNotFound
+		return cloud.Subnet{}, cloud.ErrNotFound
 	}
 	subnet := found.Subnets[0]
-	return Subnet{
+	return cloud.Subnet{
 		VPC:           aws.ToString(subnet.VpcId),
 		Zone:          aws.ToString(subnet.AvailabilityZone),
 		FreeAddresses: int(aws.ToInt32(subnet.AvailableIpAddressCount)),
@@ -32,25 +32,25 @@ func (c *Client) Subnet(ctx context.Context, id string) (Subnet, error) {
 }
 
 // SecurityGroup describes the security group with that ID.
-func (c *Client) SecurityGroup(ctx context.Context, id string) (SecurityGroup, error) {
-	found, err := ec2.NewFromConfig(c.config).DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{id}})
+func (c *Client) SecurityGroup(ctx context.Context, id string) (cloud.SecurityGroup, error) {
+	found, err := ec2.NewFromConfig(c.Config()).DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{id}})
 	if err != nil {
-		return SecurityGroup{}, explain("ec2:DescribeSecurityGroups", err, "InvalidGroup.NotFound")
+		return cloud.SecurityGroup{}, cloud.Explain("ec2:DescribeSecurityGroups", err, "InvalidGroup.NotFound")
 	}
 	if len(found.SecurityGroups) == 0 {
-		return SecurityGroup{}, ErrNotFound
+		return cloud.SecurityGroup{}, cloud.ErrNotFound
 	}
 	group := found.SecurityGroups[0]
-	return SecurityGroup{
+	return cloud.SecurityGroup{
 		VPC:     aws.ToString(group.VpcId),
 		Ingress: tcpRules(group.IpPermissions),
 		Egress:  tcpRules(group.IpPermissionsEgress),
 	}, nil
 }
 
-func tcpRules(permissions []types.IpPermission) []Rule {
+func tcpRules(permissions []types.IpPermission) []cloud.Rule {
 	const allProtocols, tcpNumber = "-1", "6"
-	var rules []Rule
+	var rules []cloud.Rule
 	for _, permission := range permissions {
 		protocol := aws.ToString(permission.IpProtocol)
 		from, to := int(aws.ToInt32(permission.FromPort)), int(aws.ToInt32(permission.ToPort))
@@ -60,10 +60,10 @@ func tcpRules(permissions []types.IpPermission) []Rule {
 			continue
 		}
 		for _, pair := range permission.UserIdGroupPairs {
-			rules = append(rules, Rule{from, to, aws.ToString(pair.GroupId)})
+			rules = append(rules, cloud.Rule{FromPort: from, ToPort: to, Peer: aws.ToString(pair.GroupId)})
 		}
 		for _, addresses := range permission.IpRanges {
-			rules = append(rules, Rule{from, to, aws.ToString(addresses.CidrIp)})
+			rules = append(rules, cloud.Rule{FromPort: from, ToPort: to, Peer: aws.ToString(addresses.CidrIp)})
 		}
 	}
 	return rules
@@ -72,7 +72,7 @@ func tcpRules(permissions []types.IpPermission) []Rule {
 // ZonesOffering returns, for each instance type, the region's zones that offer it, sorted.
 func (c *Client) ZonesOffering(ctx context.Context, instanceTypes []string) (map[string][]string, error) {
 	const maxFilterValues = 200
-	client := ec2.NewFromConfig(c.config)
+	client := ec2.NewFromConfig(c.Config())
 	zones := map[string][]string{}
 	for batch := range slices.Chunk(instanceTypes, maxFilterValues) {
 		input := &ec2.DescribeInstanceTypeOfferingsInput{
@@ -82,7 +82,7 @@ func (c *Client) ZonesOffering(ctx context.Context, instanceTypes []string) (map
 		for {
 			page, err := client.DescribeInstanceTypeOfferings(ctx, input)
 			if err != nil {
-				return nil, explain("ec2:DescribeInstanceTypeOfferings", err)
+				return nil, cloud.Explain("ec2:DescribeInstanceTypeOfferings", err)
 			}
 			for _, offering := range page.InstanceTypeOfferings {
 				name := string(offering.InstanceType)
@@ -101,22 +101,22 @@ func (c *Client) ZonesOffering(ctx context.Context, instanceTypes []string) (map
 }
 
 // HeadNodes finds the head nodes of the clusters named. EC2 lists a terminated one for about an hour.
-func (c *Client) HeadNodes(ctx context.Context, clusters []string) ([]HeadNode, error) {
+func (c *Client) HeadNodes(ctx context.Context, clusters []string) ([]cloud.HeadNode, error) {
 	const clusterTag = "parallelcluster:cluster-name"
-	client := ec2.NewFromConfig(c.config)
+	client := ec2.NewFromConfig(c.Config())
 	input := &ec2.DescribeInstancesInput{Filters: []types.Filter{
 		{Name: aws.String("tag:" + clusterTag), Values: clusters},
 		{Name: aws.String("tag:parallelcluster:node-type"), Values: []string{"HeadNode"}},
 	}}
-	var nodes []HeadNode
+	var nodes []cloud.HeadNode
 	for {
 		page, err := client.DescribeInstances(ctx, input)
 		if err != nil {
-			return nil, explain("ec2:DescribeInstances", err)
+			return nil, cloud.Explain("ec2:DescribeInstances", err)
 		}
 		for _, reservation := range page.Reservations {
 			for _, instance := range reservation.Instances {
-				nodes = append(nodes, HeadNode{
+				nodes = append(nodes, cloud.HeadNode{
 					ID:      aws.ToString(instance.InstanceId),
 					State:   string(instance.State.Name),
 					Cluster: tagValue(instance.Tags, clusterTag),

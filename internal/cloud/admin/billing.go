@@ -1,6 +1,4 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"context"
@@ -10,16 +8,18 @@ import (
 	exporttypes "github.com/aws/aws-sdk-go-v2/service/bcmdataexports/types"
 	"github.com/aws/aws-sdk-go-v2/service/costexplorer"
 	costtypes "github.com/aws/aws-sdk-go-v2/service/costexplorer/types"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // Export returns the export of that name, given the region that holds the account's billing.
-func (c *Client) Export(ctx context.Context, region, name string) (Export, error) {
-	client := bcmdataexports.NewFromConfig(c.config, func(options *bcmdataexports.Options) { options.Region = region })
+func (c *Client) Export(ctx context.Context, region, name string) (cloud.Export, error) {
+	client := bcmdataexports.NewFromConfig(c.Config(), func(options *bcmdataexports.Options) { options.Region = region })
 	input := &bcmdataexports.ListExportsInput{}
 	for {
 		page, err := client.ListExports(ctx, input)
 		if err != nil {
-			return Export{}, explain("bcm-data-exports:ListExports", err)
+			return cloud.Export{}, cloud.Explain("bcm-data-exports:ListExports", err)
 		}
 		for _, found := range page.Exports {
 			if aws.ToString(found.ExportName) == name && found.ExportStatus != nil {
@@ -27,14 +27,14 @@ func (c *Client) Export(ctx context.Context, region, name string) (Export, error
 			}
 		}
 		if aws.ToString(page.NextToken) == "" {
-			return Export{}, ErrNotFound
+			return cloud.Export{}, cloud.ErrNotFound
 		}
 		input.NextToken = page.NextToken
 	}
 }
 
-func exportOf(status *exporttypes.ExportStatus) Export {
-	export := Export{Delivered: status.LastRefreshedAt != nil}
+func exportOf(status *exporttypes.ExportStatus) cloud.Export {
+	export := cloud.Export{Delivered: status.LastRefreshedAt != nil}
 	if status.StatusCode == exporttypes.ExportStatusCodeUnhealthy {
 		export.Trouble = string(status.StatusCode) + " " + string(status.StatusReason)
 	}
@@ -43,10 +43,10 @@ func exportOf(status *exporttypes.ExportStatus) Export {
 
 // CostAllocationTags says of each of up to 100 keys whether it is active. It leaves out those that billing has not seen.
 func (c *Client) CostAllocationTags(ctx context.Context, region string, keys []string) (map[string]bool, error) {
-	client := costexplorer.NewFromConfig(c.config, func(options *costexplorer.Options) { options.Region = region })
+	client := costexplorer.NewFromConfig(c.Config(), func(options *costexplorer.Options) { options.Region = region })
 	found, err := client.ListCostAllocationTags(ctx, &costexplorer.ListCostAllocationTagsInput{TagKeys: keys})
 	if err != nil {
-		return nil, explain("ce:ListCostAllocationTags", err)
+		return nil, cloud.Explain("ce:ListCostAllocationTags", err)
 	}
 	active := map[string]bool{}
 	for _, tag := range found.CostAllocationTags {

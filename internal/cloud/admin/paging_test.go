@@ -1,12 +1,12 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"fmt"
 	"net/http"
 	"slices"
 	"testing"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // clientWithPages answers each request with the page that its token names. The first page's token is "".
@@ -37,7 +37,7 @@ func TestHeadNodesComeFromEveryPage(t *testing.T) {
 			"<instanceState><name>running</name></instanceState></item></instancesSet></item></reservationSet>",
 	})
 	nodes, err := client.HeadNodes(t.Context(), []string{"hpc"})
-	if !slices.Equal(nodes, []HeadNode{{ID: "i-1", State: "running"}}) {
+	if !slices.Equal(nodes, []cloud.HeadNode{{ID: "i-1", State: "running"}}) {
 		t.Errorf("got %v (%v)", nodes, err)
 	}
 }
@@ -51,7 +51,7 @@ func TestSnapshotsComeFromEveryPage(t *testing.T) {
 		"2": fmt.Sprintf(page, "second", ""),
 	})
 	snapshots, err := client.ManualSnapshots(t.Context(), "database")
-	if !slices.Equal(snapshots, []Snapshot{{ID: "first"}, {ID: "second"}}) {
+	if !slices.Equal(snapshots, []cloud.Snapshot{{ID: "first"}, {ID: "second"}}) {
 		t.Errorf("got %v (%v)", snapshots, err)
 	}
 }

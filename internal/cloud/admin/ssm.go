@@ -1,6 +1,4 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"context"
@@ -11,43 +9,45 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // FindParameter returns nil if a Systems Manager parameter exists.
 func (c *Client) FindParameter(ctx context.Context, name string) error {
-	if _, err := ssm.NewFromConfig(c.config).GetParameter(ctx, &ssm.GetParameterInput{Name: &name}); err != nil {
-		return explain("ssm:GetParameter", err, "ParameterNotFound")
+	if _, err := ssm.NewFromConfig(c.Config()).GetParameter(ctx, &ssm.GetParameterInput{Name: &name}); err != nil {
+		return cloud.Explain("ssm:GetParameter", err, "ParameterNotFound")
 	}
 	return nil
 }
 
 // StartCommand has Systems Manager run a line of shell as root on an instance, and returns the command's ID.
-// [ErrNotFound] means that Systems Manager cannot reach the instance.
+// [cloud.ErrNotFound] means that Systems Manager cannot reach the instance.
 func (c *Client) StartCommand(ctx context.Context, instance, line string) (string, error) {
-	sent, err := ssm.NewFromConfig(c.config).SendCommand(ctx, &ssm.SendCommandInput{
+	sent, err := ssm.NewFromConfig(c.Config()).SendCommand(ctx, &ssm.SendCommandInput{
 		DocumentName:   aws.String("AWS-RunShellScript"),
 		InstanceIds:    []string{instance},
 		Parameters:     map[string][]string{"commands": {line}},
 		TimeoutSeconds: aws.Int32(120), // to start; it may then run for an hour
 	})
 	if err != nil {
-		return "", explain("ssm:SendCommand", err, "InvalidInstanceId")
+		return "", cloud.Explain("ssm:SendCommand", err, "InvalidInstanceId")
 	}
 	return aws.ToString(sent.Command.CommandId), nil
 }
 
 // Command tells how far a command of [Client.StartCommand] has come.
-func (c *Client) Command(ctx context.Context, instance, id string) (Command, error) {
+func (c *Client) Command(ctx context.Context, instance, id string) (cloud.Command, error) {
 	input := &ssm.GetCommandInvocationInput{CommandId: &id, InstanceId: &instance}
-	found, err := ssm.NewFromConfig(c.config).GetCommandInvocation(ctx, input)
+	found, err := ssm.NewFromConfig(c.Config()).GetCommandInvocation(ctx, input)
 	if _, isTooEarly := errors.AsType[*types.InvocationDoesNotExist](err); isTooEarly {
-		return Command{Status: "Pending", IsUndelivered: true}, nil
+		return cloud.Command{Status: "Pending", IsUndelivered: true}, nil
 	}
 	if err != nil {
-		return Command{}, explain("ssm:GetCommandInvocation", err)
+		return cloud.Command{}, cloud.Explain("ssm:GetCommandInvocation", err)
 	}
 	details := strings.ReplaceAll(aws.ToString(found.StatusDetails), " ", "") // AWS spells them both ways
-	return Command{
+	return cloud.Command{
 		Status:        string(found.Status),
 		Output:        aws.ToString(found.StandardOutputContent) + aws.ToString(found.StandardErrorContent),
 		IsUndelivered: slices.Contains([]string{"Pending", "Delayed", "DeliveryTimedOut", "Undeliverable"}, details),

@@ -1,6 +1,4 @@
-//go:build !headnode
-
-package cloud
+package admin
 
 import (
 	"context"
@@ -9,22 +7,24 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+
+	"pcluster-accounting/internal/cloud"
 )
 
 // Stack describes the CloudFormation stack of that name. If there is none, it returns the zero Stack.
-func (c *Client) Stack(ctx context.Context, name string) (Stack, error) {
-	found, err := cloudformation.NewFromConfig(c.config).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &name})
+func (c *Client) Stack(ctx context.Context, name string) (cloud.Stack, error) {
+	found, err := cloudformation.NewFromConfig(c.Config()).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &name})
 	if err != nil && strings.Contains(err.Error(), "Stack with id "+name+" does not exist") { // it has no code of its own
-		return Stack{}, nil
+		return cloud.Stack{}, nil
 	}
 	if err != nil {
-		return Stack{}, explain("cloudformation:DescribeStacks", err)
+		return cloud.Stack{}, cloud.Explain("cloudformation:DescribeStacks", err)
 	}
 	if len(found.Stacks) == 0 {
-		return Stack{}, nil
+		return cloud.Stack{}, nil
 	}
 	described := found.Stacks[0]
-	stack := Stack{
+	stack := cloud.Stack{
 		Status:  string(described.StackStatus),
 		Created: aws.ToTime(described.CreationTime),
 		Updated: aws.ToTime(described.LastUpdatedTime),
@@ -41,18 +41,18 @@ func (c *Client) Stack(ctx context.Context, name string) (Stack, error) {
 }
 
 // LastOperation returns the events of a stack's latest creation, update or deletion, oldest first.
-func (c *Client) LastOperation(ctx context.Context, name string) ([]StackEvent, error) {
+func (c *Client) LastOperation(ctx context.Context, name string) ([]cloud.StackEvent, error) {
 	beginnings := []string{"CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "DELETE_IN_PROGRESS"}
-	client := cloudformation.NewFromConfig(c.config)
+	client := cloudformation.NewFromConfig(c.Config())
 	input := &cloudformation.DescribeStackEventsInput{StackName: &name}
-	var events []StackEvent
+	var events []cloud.StackEvent
 	for {
 		page, err := client.DescribeStackEvents(ctx, input)
 		if err != nil {
-			return nil, explain("cloudformation:DescribeStackEvents", err)
+			return nil, cloud.Explain("cloudformation:DescribeStackEvents", err)
 		}
 		for _, listed := range page.StackEvents { // newest first
-			event := StackEvent{
+			event := cloud.StackEvent{
 				Time:       aws.ToTime(listed.Timestamp),
 				Resource:   aws.ToString(listed.LogicalResourceId),
 				PhysicalID: aws.ToString(listed.PhysicalResourceId),
