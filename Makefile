@@ -77,10 +77,10 @@ test: lint test-unit test-race test-journey test-lab ## Run everything
 test-unit: ## Run the tests that need only Go and Node
 	$(OFFLINE) go test ./...
 
-# The race detector compiles every dependency again. The tag keeps the largest ones out.
+# The race detector compiles every dependency again, so it gets only the packages that need it.
 test-race: ## Run the tests of the packages that start goroutines under the race detector
 	@tools/install c-compiler
-	$(OFFLINE) CGO_ENABLED=1 $(FAST_COMPILE) go test -race -tags headnode $(CONCURRENT_PACKAGES)
+	$(OFFLINE) CGO_ENABLED=1 $(FAST_COMPILE) go test -race $(CONCURRENT_PACKAGES)
 
 test-journey: ## Run the real CDK CLI, pcluster and cfn-lint against a local stand-in for AWS, and try an installation
 	@tools/install $(JOURNEY_TOOLS)
