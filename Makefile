@@ -77,7 +77,7 @@ test: lint test-unit test-race test-journey test-lab ## Run everything
 test-unit: ## Run the tests that need only Go and Node
 	$(OFFLINE) go test ./...
 
-# The race detector compiles every dependency again, so it gets only the packages that need it.
+# The race detector compiles every dependency again, so we keep its list of packages short.
 test-race: ## Run the tests of the packages that start goroutines under the race detector
 	@tools/install c-compiler
 	$(OFFLINE) CGO_ENABLED=1 $(FAST_COMPILE) go test -race $(CONCURRENT_PACKAGES)
