@@ -359,6 +359,9 @@ func TestOnlyALabWithAPausedJobIsWarnedOfItsDays(t *testing.T) {
 		if got := strings.Contains(page, "a single day may be too high or too low"); got != want {
 			t.Errorf("the page of %s warns: %t", account, got)
 		}
+		if got := strings.Contains(page, "assumes that each job ran without a pause"); got == want {
+			t.Errorf("the page of %s assumes that no job paused: %t", account, got)
+		}
 	}
 }
 

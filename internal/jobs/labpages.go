@@ -102,8 +102,8 @@ func (l lab) page(ctx context.Context, listAddress string) (present.Document, er
 	}
 	sections := use.Document(true).Sections
 	trend, efficiency := sections[:len(sections)-1], sections[len(sections)-1]
-	if len(trend) > 0 && use.Trust.Prorated.Jobs > 0 {
-		trend[0].Note = "Some jobs were paused for a while. Their hours are spread evenly, so a single day may be too high or too low."
+	if len(trend) > 0 {
+		trend[0].Note = trendNote(use.Trust.Prorated)
 	}
 	efficiency.Title = "How well jobs used what they asked for"
 	efficiency.Note = "Jobs pay for the CPUs and memory that they ask for, used or not, so a low figure shows where money can be saved."
@@ -112,6 +112,15 @@ func (l lab) page(ctx context.Context, listAddress string) (present.Document, er
 	d.Links = []present.Link{{Text: "See all your jobs", Address: listAddress}}
 	d.Sections = slices.Concat(d.Sections[:1], trend, []present.Section{l.dearest(listAddress), efficiency}, d.Sections[1:])
 	return d, nil
+}
+
+// trendNote says what the chart assumes, because the invoice's verdict covers only whole periods. There is always a note:
+// the record of a job that still runs, or one saved without its End, does not show that the job was suspended.
+func trendNote(prorated usage.Amount) string {
+	if prorated.Jobs > 0 {
+		return "Some jobs were paused for a while. Their hours are spread evenly, so a single day may be too high or too low."
+	}
+	return "The chart assumes that each job ran without a pause. If one was paused, some of its hours may show on the wrong day."
 }
 
 // Read implements [source.Reader], so that the lab's figures are a report's.
