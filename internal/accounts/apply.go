@@ -106,6 +106,9 @@ func (a *applier) planAndRun(ctx context.Context) error {
 		}
 		if len(plan.steps) == 0 || len(a.Failures) > 0 {
 			a.Failures = append(a.Failures, plan.Problems...)
+			if plan.needsRestart {
+				a.restart(ctx)
+			}
 			return a.enforce(ctx, plan.enforcement)
 		}
 	}

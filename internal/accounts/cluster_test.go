@@ -38,10 +38,11 @@ type entries map[string]string
 // initialAssociations are those of a new ParallelCluster cluster.
 var initialAssociations = []string{"root||", "root|root|", "pcdefault||root", "pcdefault|slurm|", "pcdefault|ec2-user|"}
 
-const showAssocMgr = "scontrol show assoc_mgr flags=assoc"
+const showAssocMgr = "scontrol show assoc_mgr flags=assoc,users"
 
 // tables returns the associations as sacctmgr prints them, and as slurmctld prints its copy.
 func (c cluster) tables() (database, controller string) {
+	controller = "UserName=anyone(5) DefAccount=root DefWckey=\n" // every user has the id 5
 	for _, line := range slices.Concat(c.associations, initialAssociations) {
 		const columns = 10
 		padded := line + strings.Repeat("|", columns-1-strings.Count(line, "|"))
@@ -60,7 +61,7 @@ func (c cluster) start(t *testing.T) *fakeslurm.Slurm {
 	fake := fakeslurm.New(t)
 	associations, controllerCopy := c.tables()
 	for pattern, output := range map[string]string{
-		"scontrol show config":                "ClusterName = hpc\n",
+		"scontrol show config":                "ClusterName = hpc\nSLURM_VERSION = 24.11.5\n",
 		showAssocMgr:                          controllerCopy,
 		"scontrol * show partitions":          "",
 		"scontrol reconfigure":                "",

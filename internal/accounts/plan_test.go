@@ -164,6 +164,7 @@ func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
 		"an account":        {"=lab UserName= ", "", bob, "did not know lab;", reconfigure},
 		"a user":            {"bob(5)", "ann(6)", bob, "did not know bob in lab;", reconfigure},
 		"a user who is new": {"bob(5)", noID, bob, "did not know bob;", reconfigure},
+		"no default":        {"DefAccount=root", "DefAccount=(null)", bob, "did not know bob;", reconfigure},
 		"a misspelt user":   {"bob(5)", noID, nil, "no user called bob;", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -174,6 +175,29 @@ func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
 			got := strings.Join(wantChanges(t, m, c.want...).Warnings, "\n")
 			if !strings.Contains(got, c.warning) || (got == "") != (c.warning == "") {
 				t.Errorf("got the warnings %q", got)
+			}
+		})
+	}
+}
+
+func TestAnOldSlurmctldIsRestartedToLearnOfAUser(t *testing.T) {
+	const restart = "systemctl restart slurmctld.service"
+	for version, want := range map[string]string{"22.05.8": restart, "23.02.7": restart, "23.11.4": "scontrol reconfigure"} {
+		t.Run(version, func(t *testing.T) {
+			w := cluster{associations: []string{"lab||root", "lab|bob|"}, defaults: "bob|lab\n", getent: entries{"passwd bob": "bob:x:5:5::/:"}}
+			m, fake := w.manager(t, "tree: [{name: lab, users: [bob]}]")
+			_, controllerCopy := w.tables()
+			fake.Answer("scontrol show config", "ClusterName = hpc\nSLURM_VERSION = "+version+"\n")
+			fake.Answer(showAssocMgr, strings.Replace(controllerCopy, "DefAccount=root", "DefAccount=(null)", 1))
+			outcome, err := m.Apply(t.Context(), func(Change) {})
+			if err != nil || outcome.Done != 1 || !slices.Contains(fake.Calls(), want) {
+				t.Errorf("got %+v and %v after the calls %q", outcome, err, fake.Calls())
+			}
+
+			fake.Fail(want, 1, "refused")
+			outcome, _ = m.Apply(t.Context(), func(Change) {})
+			if said := fmt.Sprint(outcome.Failures, outcome.Warnings); outcome.Done != 0 || !strings.Contains(said, "refused") {
+				t.Errorf("after a refusal, got %+v", outcome)
 			}
 		})
 	}

@@ -66,6 +66,10 @@ func (c Config) Get(key string) string { return c[strings.ToLower(key)] }
 // It was in 24.11, and is not in 25.11.
 func (c Config) LearnsOfLoadedUsers() bool { return c.Get("SLURM_VERSION") < "25" }
 
+// ReloadsOnReconfigure reports whether scontrol reconfigure makes this slurmctld read the accounts and users from the
+// database again. Before 23.11 only a restart does.
+func (c Config) ReloadsOnReconfigure() bool { return c.Get("SLURM_VERSION") >= "23.11" }
+
 // List returns the items of a value such as AccountingStorageTRES.
 func (c Config) List(key string) []string {
 	return strings.FieldsFunc(c.Get(key), func(r rune) bool { return r == ',' || r == ' ' })

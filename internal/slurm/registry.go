@@ -129,19 +129,31 @@ func parseAttributes(columns, values []string) Attributes {
 // Member is an account or, if it has a User, a user in an account. The name is in lower case.
 type Member struct{ Account, User string }
 
-var memberPattern = regexp.MustCompile(`(?m)^ClusterName=\S+ Account=(\S+) UserName=(?:(\S+)\((\d+)\))? `)
+var (
+	memberPattern = regexp.MustCompile(`(?m)^ClusterName=\S+ Account=(\S+) UserName=(?:(\S+)\((\d+)\))? `)
+	userPattern   = regexp.MustCompile(`(?m)^UserName=\S+\((\d+)\) DefAccount=(\S*) `)
+)
 
-// KnownMembers returns the members in slurmctld's copy of the database. The value is false for a user
-// whose id slurmctld has not found.
+// KnownMembers returns the members in slurmctld's copy of the database. The value is true for a user whose
+// id leads slurmctld to a default account. It learns the id in the association, the id in the user's record and
+// the default account at different times, and refuses a job that names no account until it has all three.
 func (c Client) KnownMembers(ctx context.Context, controller Config) (map[Member]bool, error) {
 	if err := errors.Join(c.MaySee(ctx, controller, "users"), c.MaySee(ctx, controller, "usage")); err != nil {
 		return nil, err
 	}
-	text, err := c.run(ctx, "scontrol", "show", "assoc_mgr", "flags=assoc")
-	const noID = "4294967294"
+	text, err := c.run(ctx, "scontrol", "show", "assoc_mgr", "flags=assoc,users")
+	const noID, noAccount = "4294967294", "(null)"
+	hasDefault := map[string]bool{}
+	for _, m := range userPattern.FindAllStringSubmatch(text, -1) {
+		id, account := m[1], m[2]
+		if id != noID && account != noAccount {
+			hasDefault[id] = true
+		}
+	}
 	known := map[Member]bool{}
 	for _, m := range memberPattern.FindAllStringSubmatch(text, -1) {
-		known[Member{m[1], strings.ToLower(m[2])}] = m[3] != noID
+		account, user, id := m[1], m[2], m[3]
+		known[Member{account, strings.ToLower(user)}] = hasDefault[id]
 	}
 	return known, err
 }

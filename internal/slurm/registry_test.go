@@ -35,12 +35,22 @@ old|lab|||root|1||||||
 }
 
 func TestKnownMembers(t *testing.T) {
-	fakeslurm.New(t).Answer("scontrol show assoc_mgr flags=assoc", `ClusterName=hpc Account=lab UserName= Partition= ID=3
+	fakeslurm.New(t).Answer("scontrol show assoc_mgr flags=assoc,users", `UserName=Bob(1001) DefAccount=lab DefWckey=
+UserName=alias(1001) DefAccount=(null) DefWckey=
+UserName=cy(4294967294) DefAccount=lab DefWckey=
+UserName=di(4294967294) DefAccount=(null) DefWckey=
+UserName=ed(1004) DefAccount=(null) DefWckey=
+ClusterName=hpc Account=lab UserName= Partition= ID=3
 ClusterName=hpc Account=lab UserName=Bob(1001) Partition= ID=4
-ClusterName=hpc Account=lab UserName=cy(4294967294) Partition= ID=5
+ClusterName=hpc Account=lab UserName=alias(1001) Partition= ID=5
+ClusterName=hpc Account=lab UserName=cy(4294967294) Partition= ID=6
+ClusterName=hpc Account=lab UserName=di(1003) Partition= ID=7
+ClusterName=hpc Account=lab UserName=ed(1004) Partition= ID=8
 `)
 	got, err := Client{}.KnownMembers(t.Context(), nil)
-	wantAnswer(t, got, err, map[Member]bool{{"lab", ""}: true, {"lab", "bob"}: true, {"lab", "cy"}: false})
+	wantAnswer(t, got, err, map[Member]bool{
+		{"lab", ""}: false, {"lab", "bob"}: true, {"lab", "alias"}: true, {"lab", "cy"}: false, {"lab", "di"}: false, {"lab", "ed"}: false,
+	})
 }
 
 func TestPartitionQOS(t *testing.T) {

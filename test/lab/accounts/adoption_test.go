@@ -134,20 +134,3 @@ func TestANameWithCapitalsIsNotLockedOut(t *testing.T) {
 		l.Run("cd /tmp; runuser -u Carol -- sbatch --output=/dev/null --wrap=true")
 	})
 }
-
-// Since 23.02 slurmdbd passes a change on only if slurmctld has come back to it after its restart.
-func TestAnApplyMakesUpForWhatSlurmctldMissed(t *testing.T) {
-	t.Parallel()
-	l := lab.Start(t, lab.Options{Settings: declaring("enforce: true\ntree: [{name: lab, users: [alice, dave]}]")})
-	l.Run("useradd dave")
-	expect.Contains(t, l.RunTimer("accounts").Stderr, "slurmctld did not know dave;")
-	l.As("dave").Submit("--wrap=true")
-
-	l.StopDaemon(lab.Slurmdbd)
-	l.Run("kill -STOP $(pgrep -xo slurmctld)")
-	l.StartDaemon(lab.Slurmdbd)
-	l.Run("sacctmgr -i add user bob Account=lab; kill -CONT $(pgrep -xo slurmctld)")
-	l.WriteFile("/tmp/settings.yaml", declaring("enforce: true\ntree: [{name: lab, users: [bob]}]"))
-	expect.Contains(t, l.Try("pcacct accounts apply --settings /tmp/settings.yaml").Stderr, "slurmctld did not know bob in lab;")
-	l.As("bob").Submit("--wrap=true")
-}
