@@ -86,8 +86,9 @@ func (m Manager) Apply(ctx context.Context, onChange func(Change)) (Outcome, err
 type applier struct {
 	Manager
 	Outcome
-	state    state
-	onChange func(Change)
+	state            state
+	onChange         func(Change)
+	afterReconfigure []slurm.Edit
 }
 
 func (a *applier) planAndRun(ctx context.Context) error {
@@ -106,9 +107,7 @@ func (a *applier) planAndRun(ctx context.Context) error {
 		}
 		if len(plan.steps) == 0 || len(a.Failures) > 0 {
 			a.Failures = append(a.Failures, plan.Problems...)
-			if plan.needsRestart {
-				a.restart(ctx)
-			}
+			a.afterReconfigure = plan.afterReconfigure
 			return a.enforce(ctx, plan.enforcement)
 		}
 	}

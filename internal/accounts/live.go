@@ -14,6 +14,8 @@ import (
 // liveTree is what the database holds.
 type liveTree struct {
 	tree
+	// users holds the names in the users' own records, which their associations may spell in another case.
+	users userSet
 	// unsupported lists, by account, the attributes whose values the settings cannot express.
 	unsupported map[string][]string
 	// qosInUse holds the QOS that must not be pruned, because an association that we leave alone names them.
@@ -27,6 +29,7 @@ type liveTree struct {
 func newLiveTree(r slurm.Registry) liveTree {
 	live := liveTree{
 		tree:        newTree(),
+		users:       userSet{},
 		unsupported: map[string][]string{},
 		qosInUse:    map[string]bool{slurmtext.NormalQOS: true},
 		isShared:    r.IsShared,
@@ -49,6 +52,7 @@ func newLiveTree(r slurm.Registry) liveTree {
 		}
 	}
 	for user, account := range r.DefaultAccounts {
+		live.users.add(user)
 		live.defaults[strings.ToLower(user)] = account
 	}
 	for name, attributes := range r.QOS {

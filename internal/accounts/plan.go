@@ -73,8 +73,8 @@ type Plan struct {
 	steps    []step
 	// enforcement turns enforcement on or off, after all the steps. It is nil if that stays as it is.
 	enforcement *Change
-	// needsRestart is whether slurmctld must start again to learn what it lacks.
-	needsRestart bool
+	// afterReconfigure holds the edits that tell slurmctld what a reconfigure does not.
+	afterReconfigure []slurm.Edit
 	// next is the state once the steps are done.
 	next state
 }

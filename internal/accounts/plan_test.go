@@ -180,26 +180,32 @@ func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
 	}
 }
 
-func TestAnOldSlurmctldIsRestartedToLearnOfAUser(t *testing.T) {
-	const restart = "systemctl restart slurmctld.service"
-	for version, want := range map[string]string{"22.05.8": restart, "23.02.7": restart, "23.11.4": "scontrol reconfigure"} {
+func TestAnOldSlurmctldIsSentTheDefaultAccountAgain(t *testing.T) {
+	const send = "sacctmgr --immediate modify user where name=bob cluster=hpc set DefaultAccount=lab"
+	for version, want := range map[string]string{"22.05.8": send, "23.02.7": send, "23.11.4": ""} {
 		t.Run(version, func(t *testing.T) {
 			w := cluster{associations: []string{"lab||root", "lab|bob|"}, defaults: "bob|lab\n", getent: entries{"passwd bob": "bob:x:5:5::/:"}}
 			m, fake := w.manager(t, "tree: [{name: lab, users: [bob]}]")
 			_, controllerCopy := w.tables()
 			fake.Answer("scontrol show config", "ClusterName = hpc\nSLURM_VERSION = "+version+"\n")
 			fake.Answer(showAssocMgr, strings.Replace(controllerCopy, "DefAccount=root", "DefAccount=(null)", 1))
-			outcome, err := m.Apply(t.Context(), func(Change) {})
-			if err != nil || outcome.Done != 1 || !slices.Contains(fake.Calls(), want) {
-				t.Errorf("got %+v and %v after the calls %q", outcome, err, fake.Calls())
-			}
-
-			fake.Fail(want, 1, "refused")
-			outcome, _ = m.Apply(t.Context(), func(Change) {})
-			if said := fmt.Sprint(outcome.Failures, outcome.Warnings); outcome.Done != 0 || !strings.Contains(said, "refused") {
-				t.Errorf("after a refusal, got %+v", outcome)
+			_, err := m.Apply(t.Context(), func(Change) {})
+			_, after, reconfigured := strings.Cut(strings.Join(fake.Calls(), "\n"), "scontrol reconfigure")
+			if err != nil || !reconfigured || strings.TrimSpace(after) != want {
+				t.Errorf("got %v after the calls %q", err, fake.Calls())
 			}
 		})
+	}
+}
+
+// slurmctld never finds the id of such a user, so a reconfigure would be repeated for ever.
+func TestAUserRecordInTheWrongCaseIsAProblemAndNoReconfigure(t *testing.T) {
+	w := cluster{associations: []string{"lab||root", "lab|Ann|"}, defaults: "ann|lab\n", getent: entries{"passwd Ann": "Ann:x:5:5::/:"}}
+	m, fake := w.manager(t, "tree: [{name: lab, users: [Ann]}]")
+	_, controllerCopy := w.tables()
+	fake.Answer(showAssocMgr, strings.Replace(controllerCopy, "anyone(5)", "ann(4294967294)", 1))
+	if got := fmt.Sprint(wantChanges(t, m).Problems); !strings.Contains(got, "the jobs of Ann find no account") {
+		t.Errorf("got the problems %s", got)
 	}
 }
 

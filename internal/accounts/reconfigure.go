@@ -4,29 +4,39 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"pcluster-accounting/internal/slurm"
 )
 
-// slurmctld checks jobs against its own copy of the database, which can fall behind. These changes bring it up to date.
-var (
-	reconfigureChange = Change{Action: Modify, Kind: "slurmctld", Name: "reconfigure"}
-	restartChange     = Change{Action: Modify, Kind: "slurmctld", Name: "restart"}
-)
+// slurmctld checks jobs against its own copy of the database, which can fall behind. scontrol reconfigure brings
+// it up to date. So would a restart, but on older Slurm that reopens the queues that an administrator has closed.
+var reconfigureChange = Change{Action: Modify, Kind: "slurmctld", Name: "reconfigure"}
 
+// planReconfigure finds the declared accounts and users that slurmctld's copy lacks. That happens because slurmdbd
+// does not pass on changes made just after its own restart, and because a user may be declared before they exist.
 func (p *planner) planReconfigure(ctx context.Context) error {
-	lacking, err := p.unknownToController(ctx)
+	known, err := p.Slurm.KnownMembers(ctx, p.controller)
+	if errors.Is(err, slurm.ErrPrivate) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	if len(lacking) > 0 {
-		p.warnf("slurmctld did not know %s; if this warning remains after an apply, run: sudo systemctl restart slurmctld", firstFew(lacking))
-		if p.controller.ReloadsOnReconfigure() {
-			p.next.NeedsReconfigure = true
-		} else {
-			p.needsRestart = true
-			p.Changes = append(p.Changes, restartChange)
+	lacking, incomplete := p.compareWithController(known)
+	// Reconfiguring helps only with the users whom this machine can look up now.
+	found, _ := usersByID(ctx, incomplete)
+	for _, id := range sortedKeys(found) {
+		lacking = append(lacking, found[id])
+		key := strings.ToLower(found[id])
+		if account := p.live.defaults[key]; account != "" && !p.controller.ReloadsOnReconfigure() {
+			// Setting the default account again makes slurmdbd send it to slurmctld.
+			p.afterReconfigure = append(p.afterReconfigure, p.editor.SetDefaultAccount(account, []string{p.live.users[key]}))
 		}
+	}
+	if len(lacking) > 0 {
+		p.next.NeedsReconfigure = true
+		p.warnf("slurmctld did not know %s; if this warning remains after an apply, run: sudo systemctl restart slurmctld", firstFew(lacking))
 	}
 	if p.next.NeedsReconfigure {
 		p.Changes = append(p.Changes, reconfigureChange)
@@ -34,18 +44,10 @@ func (p *planner) planReconfigure(ctx context.Context) error {
 	return nil
 }
 
-// unknownToController lists the declared accounts and users that slurmctld's copy lacks. That happens because slurmdbd
-// does not pass on changes made just after its own restart, and because a user may be declared before they exist.
-func (p *planner) unknownToController(ctx context.Context) ([]string, error) {
-	known, err := p.Slurm.KnownMembers(ctx, p.controller)
-	if errors.Is(err, slurm.ErrPrivate) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	var lacking []string
-	incomplete := userSet{}
+// compareWithController returns the members that slurmctld lacks, and the users whose id or default account it lacks.
+// It passes over what the database itself lacks.
+func (p *planner) compareWithController(known map[slurm.Member]bool) (lacking []string, incomplete userSet) {
+	incomplete = userSet{}
 	for _, name := range p.want.topDown() {
 		if _, ok := known[slurm.Member{Account: name}]; !ok && p.live.accounts[name] != nil {
 			lacking = append(lacking, name)
@@ -53,23 +55,18 @@ func (p *planner) unknownToController(ctx context.Context) ([]string, error) {
 		}
 		for _, key := range sortedKeys(p.want.accounts[name].users) {
 			user := p.live.get(name).users[key]
-			if user == "" || p.live.defaults[key] == "" {
-				continue // not whole in the database yet either
+			if user == "" {
+				continue
 			}
 			isComplete, isKnown := known[slurm.Member{Account: name, User: key}]
 			if !isKnown {
 				lacking = append(lacking, user+" in "+name)
-			} else if !isComplete {
-				incomplete.add(user)
+			} else if !isComplete && p.live.defaults[key] != "" {
+				incomplete.add(p.live.users[key])
 			}
 		}
 	}
-	// A new copy helps only with the users whom this machine can look up now.
-	found, _ := usersByID(ctx, incomplete)
-	for _, id := range sortedKeys(found) {
-		lacking = append(lacking, found[id])
-	}
-	return lacking, nil
+	return lacking, incomplete
 }
 
 // reconfigure leaves NeedsReconfigure set if it fails, so that the next apply tries again.
@@ -80,12 +77,9 @@ func (a *applier) reconfigure(ctx context.Context) {
 	}
 	a.state.NeedsReconfigure = false
 	a.report(reconfigureChange)
-}
-
-func (a *applier) restart(ctx context.Context) {
-	if err := a.Slurm.RestartController(ctx); err != nil {
-		a.Failures = append(a.Failures, fmt.Sprintf("cannot restart slurmctld; see /var/log/slurmctld.log: %v", err))
-		return
+	for _, edit := range a.afterReconfigure {
+		if err := a.Slurm.Edit(ctx, edit); err != nil {
+			a.Warnings = append(a.Warnings, fmt.Sprintf("cannot send slurmctld a default account, which the next apply tries again: %v", err))
+		}
 	}
-	a.report(restartChange)
 }

@@ -29,9 +29,11 @@ func (p *planner) checkLetterCase(ctx context.Context) {
 	spelled, stored := userSet{}, userSet{}
 	for name, a := range p.want.accounts {
 		for key, user := range a.users {
-			if kept := p.live.get(name).users[key]; kept != "" && kept != user {
-				spelled.add(user)
-				stored.add(kept)
+			for _, kept := range []string{p.live.get(name).users[key], p.live.users[key]} {
+				if kept != "" && kept != user {
+					spelled.add(user)
+					stored.add(kept)
+				}
 			}
 		}
 	}

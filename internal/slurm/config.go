@@ -67,7 +67,7 @@ func (c Config) Get(key string) string { return c[strings.ToLower(key)] }
 func (c Config) LearnsOfLoadedUsers() bool { return c.Get("SLURM_VERSION") < "25" }
 
 // ReloadsOnReconfigure reports whether scontrol reconfigure makes this slurmctld read the accounts and users from the
-// database again. Before 23.11 only a restart does.
+// database again. Before 23.11 it only looks up the user ids that it lacks.
 func (c Config) ReloadsOnReconfigure() bool { return c.Get("SLURM_VERSION") >= "23.11" }
 
 // List returns the items of a value such as AccountingStorageTRES.

@@ -134,9 +134,9 @@ var (
 	userPattern   = regexp.MustCompile(`(?m)^UserName=\S+\((\d+)\) DefAccount=(\S*) `)
 )
 
-// KnownMembers returns the members in slurmctld's copy of the database. The value is true for a user whose
-// id leads slurmctld to a default account. It learns the id in the association, the id in the user's record and
-// the default account at different times, and refuses a job that names no account until it has all three.
+// KnownMembers returns the members in slurmctld's copy of the database. The value is true only for a user
+// whose id leads slurmctld to a default account. That takes the id in the association, the id in the user's
+// record and the default account itself, which slurmctld may learn at different times.
 func (c Client) KnownMembers(ctx context.Context, controller Config) (map[Member]bool, error) {
 	if err := errors.Join(c.MaySee(ctx, controller, "users"), c.MaySee(ctx, controller, "usage")); err != nil {
 		return nil, err

@@ -28,9 +28,10 @@ func TestAUserWhoIsCreatedLaterCanSubmit(t *testing.T) {
 		applyLetsIn := func(user string) {
 			expect.Contains(t, l.As(user).Try("sbatch --wrap=true").Stderr, "Invalid account")
 			expect.Contains(t, l.RunTimer("accounts").Stderr, "slurmctld did not know "+user+";")
-			l.As(user).Submit("--hold", "--wrap=true")
+			l.As(user).Submit("--wrap=true")
 		}
 
+		l.AwaitSuccess("scontrol update PartitionName=gpu State=DOWN") // it takes jobs, but starts none
 		create("dave")
 		applyLetsIn("dave")
 
@@ -47,6 +48,7 @@ func TestAUserWhoIsCreatedLaterCanSubmit(t *testing.T) {
 		applyLetsIn("fred")
 
 		expect.Equal(t, "the plan at the end", l.Run("pcacct accounts plan"), "No changes.")
+		expect.Equal(t, "the closed queue", l.Run("sinfo -h -p gpu -o %a"), "down")
 	})
 }
 
