@@ -73,7 +73,7 @@ type Plan struct {
 	steps    []step
 	// enforcement turns enforcement on or off, after all the steps. It is nil if that stays as it is.
 	enforcement *Change
-	// afterReconfigure holds the edits that tell slurmctld what a reconfigure does not.
+	// afterReconfigure holds the edits that must wait until slurmctld has been reconfigured.
 	afterReconfigure []slurm.Edit
 	// next is the state once the steps are done.
 	next state

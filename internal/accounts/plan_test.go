@@ -182,16 +182,28 @@ func TestWhomSlurmctldDoesNotKnow(t *testing.T) {
 
 func TestAnOldSlurmctldIsSentTheDefaultAccountAgain(t *testing.T) {
 	const send = "sacctmgr --immediate modify user where name=bob cluster=hpc set DefaultAccount=lab"
-	for version, want := range map[string]string{"22.05.8": send, "23.02.7": send, "23.11.4": ""} {
-		t.Run(version, func(t *testing.T) {
-			w := cluster{associations: []string{"lab||root", "lab|bob|"}, defaults: "bob|lab\n", getent: entries{"passwd bob": "bob:x:5:5::/:"}}
+	for name, c := range map[string]struct {
+		version, nameInDirectory, defaultBefore, want string
+	}{
+		"22.05":                       {"22.05.8", "bob", "lab", send},
+		"23.02":                       {"23.02.7", "bob", "lab", send},
+		"23.11 needs nothing":         {"23.11.4", "bob", "lab", ""},
+		"the directory adds a domain": {"22.05.8", "bob@corp", "lab", send},
+		"the default has changed":     {"22.05.8", "bob", "pcdefault", send},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := cluster{
+				associations: []string{"lab||root", "lab|bob|"},
+				defaults:     "bob|" + c.defaultBefore + "\n",
+				getent:       entries{"passwd bob": c.nameInDirectory + ":x:5:5::/:"},
+			}
 			m, fake := w.manager(t, "tree: [{name: lab, users: [bob]}]")
 			_, controllerCopy := w.tables()
-			fake.Answer("scontrol show config", "ClusterName = hpc\nSLURM_VERSION = "+version+"\n")
+			fake.Answer("scontrol show config", "ClusterName = hpc\nSLURM_VERSION = "+c.version+"\n")
 			fake.Answer(showAssocMgr, strings.Replace(controllerCopy, "DefAccount=root", "DefAccount=(null)", 1))
 			_, err := m.Apply(t.Context(), func(Change) {})
 			_, after, reconfigured := strings.Cut(strings.Join(fake.Calls(), "\n"), "scontrol reconfigure")
-			if err != nil || !reconfigured || strings.TrimSpace(after) != want {
+			if err != nil || !reconfigured || strings.TrimSpace(after) != c.want {
 				t.Errorf("got %v after the calls %q", err, fake.Calls())
 			}
 		})

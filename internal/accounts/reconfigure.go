@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"pcluster-accounting/internal/slurm"
 )
 
-// slurmctld checks jobs against its own copy of the database, which can fall behind. scontrol reconfigure brings
-// it up to date. So would a restart, but on older Slurm that reopens the queues that an administrator has closed.
+// slurmctld checks jobs against its own copy of the database, which can fall behind. We refresh the copy with
+// scontrol reconfigure, because on older Slurm a restart reopens the queues that an administrator has closed.
 var reconfigureChange = Change{Action: Modify, Kind: "slurmctld", Name: "reconfigure"}
 
 // planReconfigure finds the declared accounts and users that slurmctld's copy lacks. That happens because slurmdbd
@@ -28,11 +27,9 @@ func (p *planner) planReconfigure(ctx context.Context) error {
 	found, _ := usersByID(ctx, incomplete)
 	for _, id := range sortedKeys(found) {
 		lacking = append(lacking, found[id])
-		key := strings.ToLower(found[id])
-		if account := p.live.defaults[key]; account != "" && !p.controller.ReloadsOnReconfigure() {
-			// Setting the default account again makes slurmdbd send it to slurmctld.
-			p.afterReconfigure = append(p.afterReconfigure, p.editor.SetDefaultAccount(account, []string{p.live.users[key]}))
-		}
+	}
+	if len(found) > 0 && !p.controller.ReloadsOnReconfigure() {
+		p.planResendDefaults(incomplete) // by Slurm's names, since a directory may answer under another spelling
 	}
 	if len(lacking) > 0 {
 		p.next.NeedsReconfigure = true
@@ -42,6 +39,18 @@ func (p *planner) planReconfigure(ctx context.Context) error {
 		p.Changes = append(p.Changes, reconfigureChange)
 	}
 	return nil
+}
+
+// planResendDefaults sets the users' default accounts again, which makes slurmdbd send them to slurmctld.
+func (p *planner) planResendDefaults(users userSet) {
+	byAccount := map[string][]string{}
+	for _, key := range sortedKeys(users) {
+		account := p.want.defaults[key]
+		byAccount[account] = append(byAccount[account], users[key])
+	}
+	for _, account := range sortedKeys(byAccount) {
+		p.afterReconfigure = append(p.afterReconfigure, p.editor.SetDefaultAccount(account, byAccount[account]))
+	}
 }
 
 // compareWithController returns the members that slurmctld lacks, and the users whose id or default account it lacks.
